@@ -10,7 +10,7 @@ export const fullPace = {
   },
   rounds: 3,
   windowMs: 300,
-  headlineWindowMs: 600,
+  headlineWindowMs: 500,
   starts: 7,
   heapBatch: { operations: 5000, ms: 1500 },
 };

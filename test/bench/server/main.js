@@ -2,6 +2,7 @@
 import { buildCatalogue, lateTool } from '../workloads/catalogue.js';
 
 const [contestantUrl, firstSetup] = process.argv.slice(2);
+const asyncStores = firstSetup ? undefined : await import('./async-stores.js');
 const contestant = await import(contestantUrl);
 
 let running;
@@ -13,6 +14,7 @@ const commands = {
   /** Replaces what is served, and gives the port. The process stays, so that its compiled code stays warm. */
   async serve(setup) {
     await running?.close?.();
+    asyncStores.disableAsyncStores();
     const catalogue = buildCatalogue(contestant.z, setup.catalogue);
     if (setup.host === 'tuned' && contestant.serve) {
       running = await contestant.serve(catalogue, setup);

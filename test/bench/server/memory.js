@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 
 function peakRssKiB() {
   // On Linux, maxRSS starts at the size of the parent process.
@@ -7,6 +8,8 @@ function peakRssKiB() {
 }
 
 export async function readMemory() {
+  // Start-up code that is dropped between two readings would hide real growth.
+  setFlagsFromString('--no-flush-bytecode');
   // Finalizers run between collections, and free more for the next one.
   for (let pass = 0; pass < 3; pass++) {
     globalThis.gc();
