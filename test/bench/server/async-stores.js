@@ -5,12 +5,15 @@ import { syncBuiltinESMExports } from 'node:module';
 
 const stores = [];
 
-asyncHooks.AsyncLocalStorage = class extends asyncHooks.AsyncLocalStorage {
+class TrackedStore extends asyncHooks.AsyncLocalStorage {
   constructor(...args) {
     super(...args);
     stores.push(this);
   }
-};
+}
+
+// Node 24 exposes the class through a getter, so assignment would throw.
+Object.defineProperty(asyncHooks, 'AsyncLocalStorage', { value: TrackedStore });
 syncBuiltinESMExports();
 
 /** A store that is still in use enables itself again. */
