@@ -1,0 +1,131 @@
+// RFC 6570 in reverse. The libraries that do this let undeclared variables through, or backtrack for seconds.
+
+export type Variables = Record<string, string | string[]>;
+
+interface Variable {
+  name: string;
+  isExploded: boolean;
+}
+
+/** A variable before the query, with the text that must follow it. */
+interface Slot extends Variable {
+  /** What introduces the value. A slot that has one may be absent. */
+  lead: string;
+  /** Characters that cannot be part of the value. */
+  stops: string;
+  /** What stands between the values of an exploded variable. */
+  separator: string;
+  literal: string;
+}
+
+const EXPRESSION = /^([+#./;?&]?)([\w.%-]+(?:\*|:\d+)?(?:,[\w.%-]+(?:\*|:\d+)?)*)$/;
+
+export class UriTemplate {
+  /** The text that every match starts with. */
+  readonly prefix: string;
+  /** The text that every match ends with. */
+  readonly suffix: string;
+  readonly names: string[];
+  readonly #slots: Slot[] = [];
+  readonly #query: Variable[] = [];
+  #queryStart = '';
+
+  constructor(template: string) {
+    const [prefix = '', ...rest] = template.split(/\{([^{}]*)\}/);
+    if (/[{}]/.test(prefix + rest.join(''))) throw new Error('a brace has no partner.');
+    for (let at = 0; at < rest.length; at += 2) this.#addExpression(rest[at]!, rest[at + 1]!);
+    this.prefix = prefix;
+    this.suffix = this.#queryStart ? '' : (this.#slots.at(-1)?.literal ?? '');
+    this.names = [...this.#slots, ...this.#query].map(({ name }) => name);
+    if (new Set(this.names).size < this.names.length) throw new Error('a variable appears twice. Rename one.');
+  }
+
+  /** The declared variables, each from its own place and decoded once, or `undefined` if the URI does not fit. */
+  match(uri: string): Variables | undefined {
+    if (!uri.startsWith(this.prefix)) return undefined;
+    const queryAt = this.#queryStart ? uri.indexOf(this.#queryStart, this.prefix.length) : -1;
+    const values = this.#split(queryAt === -1 ? uri : uri.slice(0, queryAt));
+    if (!values) return undefined;
+
+    const variables: Variables = {};
+    try {
+      for (const [index, { name, isExploded, separator }] of this.#slots.entries()) {
+        const value = values[index];
+        if (value !== undefined) variables[name] = isExploded ? value.split(separator).map(decode) : decode(value);
+      }
+    } catch {
+      return undefined;
+    }
+    if (queryAt !== -1) this.#readQuery(uri.slice(queryAt + 1), variables);
+    return variables;
+  }
+
+  #addExpression(expression: string, literal: string): void {
+    const [, operator = '', list] = EXPRESSION.exec(expression) ?? [];
+    if (!list) throw new Error(`{${expression}} is not an RFC 6570 expression.`);
+    const variables = list
+      .split(',')
+      .map((spec) => ({ name: spec.replace(/[*:].*/, ''), isExploded: spec.endsWith('*') }));
+    const isQuery = operator === '?' || operator === '&';
+    if (isQuery ? literal : this.#queryStart) throw new Error('query variables must come last.');
+    if (isQuery) {
+      this.#queryStart ||= operator;
+      this.#query.push(...variables);
+      return;
+    }
+    for (const [index, variable] of variables.entries()) {
+      const isLast = index === variables.length - 1;
+      this.#slots.push({ ...variable, ...placeOf(operator, variable, index, isLast), literal: isLast ? literal : '' });
+    }
+  }
+
+  /** Greedy, with backtracking that never tries an end twice, so the time is linear in the URI's length. */
+  #split(text: string): (string | undefined)[] | undefined {
+    const values: (string | undefined)[] = [];
+    const ceilings = this.#slots.map(() => text.length);
+
+    const fits = (index: number, at: number): boolean => {
+      const slot = this.#slots[index];
+      if (!slot) return at === text.length;
+      const restFits = (end: number): boolean =>
+        text.startsWith(slot.literal, end) && fits(index + 1, end + slot.literal.length);
+      if (text.startsWith(slot.lead, at)) {
+        const start = at + slot.lead.length;
+        let end = start;
+        while (end < ceilings[index]! && !slot.stops.includes(text[end]!)) end++;
+        while (end > start && !restFits(end)) end--;
+        if (end > start) return Boolean((values[index] = text.slice(start, end)));
+        ceilings[index] = Math.min(ceilings[index]!, start);
+      }
+      return slot.lead !== '' && restFits(at);
+    };
+
+    return fits(0, this.prefix.length) ? values : undefined;
+  }
+
+  #readQuery(text: string, variables: Variables): void {
+    const query = new URLSearchParams(text.split('#')[0]);
+    for (const { name, isExploded } of this.#query) {
+      if (query.has(name)) variables[name] = isExploded ? query.getAll(name) : query.get(name)!;
+    }
+  }
+}
+
+function placeOf(
+  operator: string,
+  { name, isExploded }: Variable,
+  index: number,
+  isLast: boolean,
+): Pick<Slot, 'lead' | 'stops' | 'separator'> {
+  if (operator === '/' || operator === '.' || operator === ';') {
+    const lead = operator === ';' ? `;${name}=` : operator;
+    const stops = `/?#${operator}`;
+    return { lead, separator: lead, stops: isExploded ? stops.replaceAll(operator, '') : stops };
+  }
+  const lead = index > 0 ? ',' : operator === '#' ? '#' : '';
+  return { lead, separator: ',', stops: (operator === '' ? '/?#' : '') + (isLast ? '' : ',') };
+}
+
+function decode(text: string): string {
+  return text.includes('%') ? decodeURIComponent(text) : text;
+}

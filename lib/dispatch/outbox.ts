@@ -1,0 +1,92 @@
+import { deferred, type Deferred } from '../support/async.js';
+import type { Load } from './load.js';
+
+/** What an outbox needs of stdout or an HTTP response. */
+export interface Sink {
+  readonly writableLength: number;
+  write(chunk: string | Buffer): boolean;
+  on(event: 'drain', listener: () => void): unknown;
+}
+
+const BATCH_LENGTH = 64 * 1024;
+
+/** Joins the writes of one tick into one, and keeps count of what the reader has left unread. */
+export class Outbox {
+  readonly #sink: Sink;
+  readonly #load: Load;
+  #batch = '';
+  #isClosed = false;
+  #drained: Deferred<void> | undefined;
+  /** Notifications written since the reader fell behind. */
+  #backlog = 0;
+  #countedBytes = 0;
+
+  constructor(sink: Sink, load: Load) {
+    this.#sink = sink;
+    this.#load = load;
+    sink.on('drain', () => this.#caughtUp());
+  }
+
+  /** Pending for as long as the reader is behind. */
+  get drained(): Promise<void> | undefined {
+    return this.#drained?.promise;
+  }
+
+  /** The reader is so far behind that writing more would only grow our memory. */
+  get isOverflowing(): boolean {
+    if (!this.#drained) return false;
+    const unread = this.#sink.writableLength;
+    return (
+      Math.min(this.#backlog, unread) > this.#load.limits.streamBufferBytes ||
+      (unread > BATCH_LENGTH && this.#load.isFull)
+    );
+  }
+
+  write(text: string, isReply: boolean): void {
+    if (this.#isClosed) return;
+    if (this.#drained && !isReply) this.#backlog += text.length;
+    if (this.#batch === '') process.nextTick(this.flush);
+    this.#batch += text;
+    if (this.#batch.length >= BATCH_LENGTH) this.flush();
+  }
+
+  writeBytes(bytes: Buffer): void {
+    this.flush();
+    this.#pass(bytes);
+  }
+
+  readonly flush = (): void => {
+    if (this.#batch !== '') this.#pass(this.takeBatch());
+  };
+
+  /** What has not been passed to the sink yet, for a caller that writes it itself. */
+  takeBatch(): string {
+    const batch = this.#batch;
+    this.#batch = '';
+    return batch;
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#batch = '';
+    this.#caughtUp();
+  }
+
+  #pass(chunk: string | Buffer): void {
+    if (this.#isClosed || this.#sink.write(chunk)) return;
+    this.#drained ??= deferred();
+    this.#count(this.#sink.writableLength);
+  }
+
+  #caughtUp(): void {
+    this.#count(0);
+    this.#backlog = 0;
+    this.#drained?.resolve();
+    this.#drained = undefined;
+  }
+
+  #count(unread: number): void {
+    this.#load.unsentBytes += unread - this.#countedBytes;
+    this.#countedBytes = unread;
+  }
+}

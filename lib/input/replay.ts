@@ -1,0 +1,144 @@
+// One run of `ask`. A question without an answer never settles, so no `catch` or `finally` can carry on past it.
+import type { AskContext } from '../define/context.js';
+import type { Call } from '../dispatch/call.js';
+import { CallContext } from '../dispatch/context.js';
+import { ToolError } from '../protocol/errors.js';
+import type { ElicitResult, InputRequest, InputResponse } from '../protocol/types.js';
+import { deferred, ignore, nextTurn, type Awaitable, type MaybePromise } from '../support/async.js';
+import { nodeCrypto } from '../support/ids.js';
+import { throughJson } from '../support/json.js';
+import { own } from '../support/objects.js';
+import type { DialogueState } from './dialogue.js';
+import { inputRequired } from './input-required.js';
+import { parseFormResponse } from './responses.js';
+
+const CONFIRMATION = {
+  type: 'object',
+  properties: { confirm: { type: 'boolean', title: 'Confirm' } },
+  required: ['confirm'],
+};
+
+export class Replay {
+  /** The questions that have no answer yet, and their digests. */
+  readonly requests: Record<string, InputRequest> = {};
+  readonly digests: Record<string, string> = {};
+  readonly #state: DialogueState;
+  readonly #seen = new Map<string, string>();
+  readonly #computed = new Map<string, Promise<unknown>>();
+  readonly #working = new Set<Promise<unknown>>();
+  readonly #blocked = deferred();
+  #failure: { error: unknown } | undefined;
+  #isBlocked = false;
+  #isComputing = false;
+  #isOver = false;
+
+  constructor(state: DialogueState) {
+    this.#state = state;
+  }
+
+  get isComplete(): boolean {
+    return !this.#isBlocked;
+  }
+
+  /** What `ask` returned. It means nothing unless the replay `isComplete`. */
+  async run(ask: () => unknown): Promise<unknown> {
+    try {
+      const answers = await Promise.race([new Promise((resolve) => resolve(ask())), this.#blocked.promise]);
+      // Branches that run side by side get to ask in the same round, and a `once` gets to finish.
+      if (this.#isBlocked) await nextTurn();
+      while (this.#working.size > 0 && !this.#failure) await Promise.allSettled(this.#working).then(nextTurn);
+      if (this.#failure) throw this.#failure.error;
+      return answers;
+    } finally {
+      this.#isOver = true;
+    }
+  }
+
+  question<T>(key: string, build: () => InputRequest, read: (response: never) => MaybePromise<T>): Promise<T> {
+    return new Promise((resolve) => {
+      if (this.#isOver) return;
+      const answer = async (): Promise<void> => {
+        const response = this.#lookUp(key, build());
+        if (response) resolve(await read(structuredClone(response) as never));
+        else this.#block();
+      };
+      void this.#work(answer().catch((error: unknown) => this.#block({ error })));
+    });
+  }
+
+  once<T>(key: string, compute: () => Awaitable<T>): Promise<T> {
+    if (this.#isOver) return new Promise(ignore);
+    if (!this.#computed.has(key)) this.#computed.set(key, this.#work(this.#remember(key, compute)));
+    return this.#computed.get(key) as Promise<T>;
+  }
+
+  async #remember(key: string, compute: () => unknown): Promise<unknown> {
+    if (!own(this.#state.once, key)) {
+      this.#isComputing = true;
+      const computing = new Promise((resolve) => resolve(compute()));
+      this.#isComputing = false;
+      this.#state.once[key] = { value: throughJson(await computing) };
+    }
+    return structuredClone(this.#state.once[key]!.value);
+  }
+
+  /** The answer, if it was given to this very question: consent to "Pay 10?" must never pay 99. */
+  #lookUp(key: string, request: InputRequest): InputResponse | undefined {
+    if (typeof key !== 'string') throw new TypeError('A question takes its key, a string, first.');
+    if (this.#isComputing) throw new TypeError(`The question "${key}" is asked inside once(). Ask it before.`);
+    const digest = nodeCrypto().hash('sha256', JSON.stringify(request), 'base64url');
+    if ((this.#seen.get(key) ?? digest) !== digest)
+      throw new TypeError(`Two different questions share the key "${key}".`);
+    this.#seen.set(key, digest);
+    const recorded = own(this.#state.recorded, key);
+    if (recorded?.digest === digest) return recorded.response;
+    this.requests[key] = request;
+    this.digests[key] = digest;
+    return undefined;
+  }
+
+  #block(failure?: { error: unknown }): void {
+    this.#failure ??= failure;
+    this.#isBlocked = true;
+    this.#blocked.resolve();
+  }
+
+  #work<T>(work: Promise<T>): Promise<T> {
+    const done = (): void => void this.#working.delete(work);
+    this.#working.add(work);
+    work.then(done, done);
+    return work;
+  }
+}
+
+/** The context of `ask`: the call's own, and the ways to put a question. */
+export function askContext(call: Call, replay: Replay): AskContext {
+  const { limits } = call.core.settings;
+  const asIs = <T>(response: T): T => response;
+  return Object.assign(new CallContext<undefined>(call), {
+    elicit: (key, question) =>
+      replay.question(
+        key,
+        () => inputRequired.elicit(question),
+        (response) => parseFormResponse(key, response, question.schema, limits) as never,
+      ),
+    elicitUrl: (key, question) =>
+      replay.question(
+        key,
+        () => inputRequired.elicitUrl(question),
+        ({ action }: ElicitResult) => ({ action }),
+      ),
+    sample: (key, params) => replay.question(key, () => inputRequired.sample(params), asIs),
+    roots: (key = 'roots') => replay.question(key, inputRequired.roots, asIs),
+    confirm: (key, message) =>
+      replay.question(
+        key,
+        () => ({ method: 'elicitation/create', params: { mode: 'form', message, requestedSchema: CONFIRMATION } }),
+        ({ action, content }: ElicitResult): true => {
+          if (action === 'accept' && content?.confirm === true) return true;
+          throw new ToolError(`The user did not confirm, so nothing was done. The question was: ${message}`);
+        },
+      ),
+    once: (key, compute) => replay.once(key, compute),
+  } satisfies Omit<AskContext, keyof CallContext>);
+}

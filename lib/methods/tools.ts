@@ -1,0 +1,59 @@
+import { compileTool, type CompiledTool } from '../define/tool.js';
+import type { Call } from '../dispatch/call.js';
+import { Dialogue } from '../input/dialogue.js';
+import { ToolError, invalidParams } from '../protocol/errors.js';
+import type { Result } from '../protocol/outgoing.js';
+import { toolResult } from '../results/tool.js';
+import type { Parse } from '../schema/compiled.js';
+import { parseObjectText } from '../schema/repair.js';
+import { andThen, type MaybePromise } from '../support/async.js';
+import { isObject, quote, type JsonObject } from '../support/objects.js';
+import { checkCapabilities, checkRateLimit, checkScopes, findVisible } from './access.js';
+import { describeArguments, invoke } from './invoke.js';
+import { list } from './listing.js';
+import { stringParam } from './params.js';
+
+export function listTools(call: Call): MaybePromise<Result> {
+  return list(call, { field: 'tools', repository: call.core.catalog.tools, compile: compileTool });
+}
+
+export function callTool(call: Call): MaybePromise<Result> {
+  const name = stringParam(call.params, 'name');
+  const given = givenArguments(call);
+  Dialogue.resume(call);
+  return andThen(findVisible(call, call.core.catalog.tools, name), (definition) => {
+    if (!definition) throw invalidParams(`Unknown tool: ${quote(name)}.`);
+    const tool = compileTool(definition);
+    checkScopes(call, definition);
+    call.channel.checkArguments?.(tool.headerArguments, given);
+    checkCapabilities(call, tool);
+    return andThen(checkRateLimit(call, definition), () => runTool(call, tool, given));
+  });
+}
+
+function givenArguments({ params, core: { settings } }: Call): JsonObject {
+  const sent = params.arguments ?? {};
+  const given = typeof sent === 'string' && settings.repairArguments ? parseObjectText(sent, settings.limits) : sent;
+  if (!isObject(given)) throw invalidParams('params.arguments must be an object.');
+  return given;
+}
+
+function runTool(call: Call, tool: CompiledTool, given: JsonObject): MaybePromise<Result> {
+  call.channel.begin?.(call, tool.definition.streaming === true);
+  return andThen(parseArguments(call, tool, given), (parse) => {
+    if (parse.problems !== undefined) {
+      const message = describeArguments(tool, parse.problems);
+      throw call.revision.argumentErrorsAsResults ? new ToolError(message) : invalidParams(message);
+    }
+    const finish = (value: unknown): MaybePromise<Result> =>
+      toolResult(value, tool, call.dialect, call.core.settings.limits);
+    return invoke(call, { compiled: tool, args: parse.value, finish });
+  });
+}
+
+function parseArguments({ core }: Call, { input, definition }: CompiledTool, given: JsonObject): MaybePromise<Parse> {
+  if (!input) return { value: {} };
+  const { limits, repairArguments } = core.settings;
+  const policy = { isReadOnly: definition.annotations?.readOnlyHint === true, isFromForm: false };
+  return input.parseInput(given, limits, repairArguments ? policy : undefined);
+}

@@ -1,0 +1,183 @@
+// The protocol's data as handlers see it: the newest form, converted down on the way out.
+import type { JsonObject } from '../support/objects.js';
+
+/** The id of a JSON-RPC request. `0` and `''` are real ids. */
+export type RequestId = string | number;
+
+/** The token that a client sends to ask for progress. */
+export type ProgressToken = string | number;
+
+/** Log levels, lowest first. */
+export const LOG_LEVELS = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'] as const;
+
+/** The severity of a log message for the client. */
+export type LogLevel = (typeof LOG_LEVELS)[number];
+
+/** An image that a client may show beside a name. */
+export interface Icon {
+  src: string;
+  mimeType?: string;
+  sizes?: readonly string[];
+  theme?: 'light' | 'dark';
+}
+
+/** Hints on who content is for and how much it matters. */
+export interface Annotations {
+  audience?: readonly ('user' | 'assistant')[];
+  priority?: number;
+  lastModified?: string;
+}
+
+/** Hints on how a tool behaves. */
+export interface ToolAnnotations {
+  title?: string;
+  readOnlyHint?: boolean;
+  destructiveHint?: boolean;
+  idempotentHint?: boolean;
+  openWorldHint?: boolean;
+}
+
+/** What any content block may carry. */
+export interface BlockOptions {
+  annotations?: Annotations;
+  _meta?: JsonObject;
+}
+
+/** A resource as a list or a link describes it. */
+export interface ResourceInfo extends BlockOptions {
+  uri: string;
+  name: string;
+  title?: string;
+  description?: string;
+  mimeType?: string;
+  size?: number;
+  icons?: readonly Icon[];
+}
+
+/** What a resource holds: `text`, or `blob` in base64. */
+export type ResourceContents = { uri: string; mimeType?: string; _meta?: JsonObject } & (
+  { text: string } | { blob: string }
+);
+
+/** One piece of a tool's result or a prompt's message. */
+export type ContentBlock = BlockOptions &
+  (
+    | { type: 'text'; text: string }
+    | { type: 'image' | 'audio'; data: string; mimeType: string }
+    | { type: 'resource'; resource: ResourceContents }
+    | ({ type: 'resource_link' } & ResourceInfo)
+  );
+
+/** How long, and for whom, a modern client may keep a result. */
+export interface CacheHints {
+  /** Milliseconds for which the result stays fresh. Default 0. */
+  ttlMs?: number;
+  /** `'public'` lets shared caches serve the result to other users. Default `'private'`. */
+  cacheScope?: 'public' | 'private';
+}
+
+/** The protocol's result of `tools/call`. */
+export interface ToolResult<Structured = unknown> {
+  content?: readonly ContentBlock[];
+  structuredContent?: Structured;
+  isError?: boolean;
+  _meta?: JsonObject;
+}
+
+/** The protocol's result of `resources/read`. */
+export interface ResourceResult extends CacheHints {
+  contents: readonly ResourceContents[];
+  _meta?: JsonObject;
+}
+
+/** One message of a prompt. A string is a text block. */
+export interface PromptMessage {
+  role: 'user' | 'assistant';
+  content: string | ContentBlock | readonly (string | ContentBlock)[];
+}
+
+/** The protocol's result of `prompts/get`. */
+export interface PromptResult {
+  description?: string;
+  messages: readonly PromptMessage[];
+  _meta?: JsonObject;
+}
+
+/** A client's own account of itself. Never a basis for security decisions. */
+export interface ClientInfo {
+  name: string;
+  version: string;
+  title?: string;
+}
+
+/** What a client says it can do. */
+export interface ClientCapabilities {
+  roots?: { listChanged?: boolean };
+  sampling?: { tools?: object; context?: object };
+  elicitation?: { form?: object; url?: object };
+  extensions?: Record<string, object>;
+  experimental?: Record<string, object>;
+}
+
+/** The client that made a request. */
+export interface Client {
+  /** Its name and version, if it gave them. */
+  readonly info: ClientInfo | undefined;
+  /** The capabilities it declared. */
+  readonly capabilities: ClientCapabilities;
+}
+
+/** A user's answer to a form. */
+export type ElicitResult<Content = JsonObject> =
+  { action: 'accept'; content: Content } | { action: 'decline' | 'cancel'; content?: undefined };
+
+/** A user's answer to a request to open a URL. */
+export interface ElicitUrlResult {
+  action: 'accept' | 'decline' | 'cancel';
+}
+
+/** A block in a message to or from the client's model. */
+export type SamplingBlock =
+  | Extract<ContentBlock, { type: 'text' | 'image' | 'audio' }>
+  | { type: 'tool_use'; id: string; name: string; input: JsonObject }
+  | { type: 'tool_result'; toolUseId: string; content: readonly ContentBlock[]; isError?: boolean };
+
+/** A request for a completion from the client's model. A string `content` is a text block. */
+export interface SamplingParams {
+  messages: readonly { role: 'user' | 'assistant'; content: string | SamplingBlock | readonly SamplingBlock[] }[];
+  maxTokens: number;
+  systemPrompt?: string;
+  temperature?: number;
+  stopSequences?: readonly string[];
+  includeContext?: 'none' | 'thisServer' | 'allServers';
+  modelPreferences?: JsonObject;
+  metadata?: JsonObject;
+  tools?: readonly JsonObject[];
+  toolChoice?: { mode?: 'auto' | 'required' | 'none' };
+}
+
+/** What the client's model said. */
+export interface SamplingResult {
+  role: 'user' | 'assistant';
+  content: SamplingBlock | SamplingBlock[];
+  model: string;
+  stopReason?: string;
+}
+
+/** The folders and files that a client offers to work in. */
+export interface RootsResult {
+  roots: { uri: string; name?: string; _meta?: JsonObject }[];
+}
+
+/** A question for the client, in the protocol's form. */
+export interface InputRequest {
+  method: 'elicitation/create' | 'sampling/createMessage' | 'roots/list';
+  params?: JsonObject;
+}
+
+/** A client's answer to any question. */
+export type InputResponse = ElicitResult | SamplingResult | RootsResult;
+
+export function isLogLevel(value: unknown): value is LogLevel {
+  return LOG_LEVELS.includes(value as LogLevel);
+}

@@ -1,0 +1,101 @@
+import type { Limits } from '../config/limits.js';
+import type { CompiledTool } from '../define/tool.js';
+import { blockFor, type Dialect } from '../protocol/dialect.js';
+import { Serialized, type Result } from '../protocol/outgoing.js';
+import type { ContentBlock, ToolResult } from '../protocol/types.js';
+import { andThen, type MaybePromise } from '../support/async.js';
+import { toJson } from '../support/json.js';
+import { isObject, omit, type JsonObject } from '../support/objects.js';
+import { isBlock, isBytes, isExplicitResult, isHelperBlock, isListOf } from './helpers.js';
+import { ENVELOPE_KEYS, isProtocolResult } from './recognise.js';
+
+const RESULT_KEYS = ['content', 'structuredContent', 'isError'];
+
+export function errorResult(message: string): JsonObject {
+  return { content: [{ type: 'text', text: message }], isError: true };
+}
+
+/** Turns whatever a tool's handler returned into the result for one caller. */
+export function toolResult(value: unknown, tool: CompiledTool, dialect: Dialect, limits: Limits): MaybePromise<Result> {
+  const given = typeof value === 'object' && value !== null ? asResult(value, tool) : undefined;
+  if (given?.isError) return finish(given, undefined, false, dialect);
+  if (!tool.output) {
+    if (given) return finish(given, given.structuredContent, !isObject(given.structuredContent), dialect);
+    return value === undefined ? { content: [] } : new Serialized(textContent(asText(value)));
+  }
+  return andThen(tool.output.parseOutput(given ? given.structuredContent : value, limits), (parse) => {
+    if (parse.problems !== undefined) throw new TypeError(`The result does not fit "output":\n${parse.problems}`);
+    const isWrapped = tool.wrapsOutput(dialect);
+    return given ? finish(given, parse.value, isWrapped, dialect) : structuredResult(parse.value, isWrapped, dialect);
+  });
+}
+
+/** The protocol result that a value stands for, or `undefined` if it is data. */
+function asResult(value: object, tool: CompiledTool): ToolResult | undefined {
+  if (isBytes(value)) {
+    throw new TypeError('A tool cannot return bare bytes. Wrap them in image(), audio() or embeddedResource().');
+  }
+  if (isHelperBlock(value)) return { content: [value] };
+  if (!isObject(value)) {
+    const items = value as unknown[];
+    const toBlock = (item: unknown): ContentBlock => (isBlock(item) ? item : { type: 'text', text: asText(item) });
+    return items.some(isHelperBlock) ? { content: items.filter((item) => item !== undefined).map(toBlock) } : undefined;
+  }
+  const { content, structuredContent, isError } = value;
+  const mayLackContent = structuredContent !== undefined || isExplicitResult(value);
+  if (isProtocolResult(value, RESULT_KEYS, content === undefined ? mayLackContent : isListOf(content, isBlock))) {
+    // With `output`, a record whose only field is an empty `content` list is that output.
+    return tool.output && !mayLackContent && !isError ? undefined : value;
+  }
+  // However badly formed, an error never turns into a success.
+  return isError === true ? errorResult(typeof content === 'string' ? content : toJson(value)) : undefined;
+}
+
+function asText(value: unknown): string {
+  return typeof value === 'string' ? value : toJson(value);
+}
+
+function textContent(text: string): string {
+  return `"content":[{"type":"text","text":${JSON.stringify(text)}}]`;
+}
+
+/** Serializes the value once, for the text copy and `structuredContent` alike. */
+function structuredResult(value: unknown, isWrapped: boolean, { revision }: Dialect): Serialized {
+  const json = toJson(value);
+  if (revision.structuredOutput === 'none') return new Serialized(textContent(json));
+  return new Serialized(`${textContent(json)},"structuredContent":${isWrapped ? `{"result":${json}}` : json}`);
+}
+
+/** Passes on a handler's own result, with `structured` in place of its `structuredContent`. */
+function finish(given: ToolResult, structured: unknown, needsWrapping: boolean, dialect: Dialect): JsonObject {
+  const { structuredOutput } = dialect.revision;
+  let content = (given.content ?? []).map((block) => blockFor(dialect, block));
+  if (given.isError && content.length === 0 && given.structuredContent !== undefined) {
+    content = [{ type: 'text', text: toJson(given.structuredContent) }];
+  }
+  const result: JsonObject = omit(given, ...ENVELOPE_KEYS, 'structuredContent') as JsonObject;
+  if (structured === undefined) return { ...result, content };
+
+  const needsCopy = content.length === 0 || structuredOutput === 'none' || !isObject(structured);
+  result.content = withTextCopy(content, given.structuredContent, toJson(structured), needsCopy);
+  if (structuredOutput === 'none') return result;
+  const isWrapped = needsWrapping && structuredOutput === 'object';
+  return { ...result, structuredContent: isWrapped ? { result: structured } : structured };
+}
+
+/** A handler's own text copy of the unparsed value would leak what `output` dropped, so it is replaced. */
+function withTextCopy(content: ContentBlock[], unparsed: unknown, json: string, needsCopy: boolean): ContentBlock[] {
+  const unparsedJson = JSON.stringify(unparsed);
+  const copies = content.filter((block) => block.type === 'text' && spells(block.text, unparsedJson));
+  if (copies.length === 0) return needsCopy ? [...content, { type: 'text', text: json }] : content;
+  if (unparsedJson === json) return content;
+  return content.map((block) => (copies.includes(block) ? ({ ...block, text: json } as ContentBlock) : block));
+}
+
+function spells(text: string, json: string): boolean {
+  try {
+    return text === json || (text.trimStart()[0] === json[0] && JSON.stringify(JSON.parse(text)) === json);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,72 @@
+import { isObject, mapValues, valueAt, type JsonObject } from '../support/objects.js';
+
+const SCHEMA_MAPS = new Set(['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions']);
+const SCHEMAS_OR_LISTS = new Set(
+  `items prefixItems additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties
+   propertyNames anyOf oneOf allOf not if then else`.split(/\s+/),
+);
+
+/** A copy of `schema` with each direct subschema replaced. `step` is the keywords and names that lead to it. */
+export function mapSubschemas(schema: JsonObject, map: (child: JsonObject, step: string[]) => JsonObject): JsonObject {
+  const visit = (child: unknown, step: string[]): unknown => (isObject(child) ? map(child, step) : child);
+  const copy = { ...schema };
+  for (const keyword in schema) {
+    const value = schema[keyword];
+    if (SCHEMA_MAPS.has(keyword) && isObject(value)) {
+      copy[keyword] = mapValues(value, (child, name) => visit(child, [keyword, name]));
+    } else if (SCHEMAS_OR_LISTS.has(keyword)) {
+      copy[keyword] = Array.isArray(value)
+        ? value.map((child, index) => visit(child, [keyword, String(index)]))
+        : visit(value, [keyword]);
+    }
+  }
+  return copy;
+}
+
+/** Calls `visit` for `schema` and everything nested in it. References are not followed. */
+export function walkSchema(
+  schema: JsonObject,
+  visit: (node: JsonObject, location: string[]) => void,
+  location: string[] = [],
+): void {
+  visit(schema, location);
+  mapSubschemas(schema, (child, step) => {
+    walkSchema(child, visit, [...location, ...step]);
+    return child;
+  });
+}
+
+/** The field that a location stands for: `properties/tags/items` is `tags[]`. */
+export function fieldAt(location: readonly string[]): string {
+  let field = '';
+  for (let at = 0; at < location.length; at++) {
+    const keyword = location[at]!;
+    if (SCHEMA_MAPS.has(keyword)) field += `${field && '.'}${location[++at]}`;
+    else if (keyword === 'items' || keyword === 'prefixItems') field += '[]';
+  }
+  return field;
+}
+
+export function splitPointer(pointer: string): string[] {
+  const keys = pointer.split('/').slice(1);
+  return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
+/** The target of a local `$ref`. Others are never fetched. */
+export function resolveReference(root: JsonObject, reference: unknown): JsonObject | undefined {
+  if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
+  const target = valueAt(root, splitPointer(reference));
+  return isObject(target) ? target : undefined;
+}
+
+export function subschemasOf(list: unknown): JsonObject[] {
+  return Array.isArray(list) ? list.filter(isObject) : [];
+}
+
+export function propertiesOf(schema: JsonObject): Record<string, JsonObject | boolean> {
+  return isObject(schema.properties) ? (schema.properties as Record<string, JsonObject | boolean>) : {};
+}
+
+export function requiredOf(schema: JsonObject): string[] {
+  return Array.isArray(schema.required) ? (schema.required as string[]) : [];
+}

@@ -1,0 +1,96 @@
+import type { Core } from '../core.js';
+import { Call } from '../dispatch/call.js';
+import type { Channel, Peer, Stream } from '../dispatch/channel.js';
+import type { Listener } from '../methods/listeners.js';
+import { notification } from '../protocol/outgoing.js';
+import { LIST_NAMES } from '../repository/changes.js';
+import { andThen, ignore, type MaybePromise } from '../support/async.js';
+import type { Session } from './session.js';
+
+/** Each session's own stream: the GET stream, the HTTP+SSE stream, or stdout. At most one process holds it. */
+export class SessionStreams {
+  readonly #core: Core;
+  readonly #held = new Map<string, { session: Session; stopListening: () => void }>();
+
+  constructor(core: Core) {
+    this.#core = core;
+    core.cluster.on('streamTaken', async ({ sessionId }) => {
+      const held = this.#held.get(sessionId);
+      if (held) await this.release(held.session);
+      return held !== undefined;
+    });
+    core.cluster.on('deliver', ({ sessionId, json, isReply }) => {
+      const stream = this.#held.get(sessionId)?.session.stream;
+      void stream?.send(json, isReply);
+      return stream !== undefined;
+    });
+  }
+
+  /** Gives a session its stream, and starts sending changes on it. */
+  hold(session: Session, stream: Stream, peer: Peer): Listener {
+    const listener = sessionListener(this.#core, session, stream, peer);
+    session.stream = stream;
+    this.#held.set(session.id, { session, stopListening: this.#core.listeners.add(listener) });
+    return listener;
+  }
+
+  /** Like `hold`, but first closes the stream that the session had, wherever it was. Tells whether there was one. */
+  async takeOver(session: Session, stream: Stream, peer: Peer): Promise<{ listener: Listener; wasHeld: boolean }> {
+    const wasHere = session.stream !== undefined;
+    const closing = this.release(session);
+    const listener = this.hold(session, stream, peer);
+    const [wasElsewhere] = await Promise.all([
+      this.#core.cluster.ask('streamTaken', { sessionId: session.id }),
+      closing,
+    ]);
+    return { listener, wasHeld: wasHere || wasElsewhere === true };
+  }
+
+  /** Closes the session's stream, if this process holds it. */
+  release(session: Session): MaybePromise<void> {
+    const { stream } = session;
+    this.abandon(session, stream);
+    return stream?.close();
+  }
+
+  /** Stops using `stream`, unless a newer one has taken its place already. */
+  abandon(session: Session, stream: Stream | undefined): void {
+    if (!stream || stream !== session.stream) return;
+    session.stream = undefined;
+    this.#held.get(session.id)?.stopListening();
+    this.#held.delete(session.id);
+  }
+
+  /** Sends on the session's stream. `false` if no process holds one. */
+  deliver(session: Session, json: string, isReply = false): MaybePromise<boolean | undefined> {
+    if (session.stream) return andThen(session.stream.send(json, isReply), () => true);
+    return session.kind !== 'direct' && this.#core.cluster.ask('deliver', { sessionId: session.id, json, isReply });
+  }
+}
+
+function sessionListener(core: Core, session: Session, stream: Stream, peer: Peer): Listener {
+  return {
+    get lists() {
+      return session.isOperating(core.settings) ? LIST_NAMES.filter((list) => core.catalog.offers(list)) : [];
+    },
+    get uris() {
+      return session.subscriptions;
+    },
+    // No request stands behind a change, so `visible` is given the context of an empty one.
+    get caller() {
+      const { transport, locals, auth } = peer;
+      const channel: Channel = {
+        transport,
+        locals,
+        auth,
+        canSend: false,
+        send: ignore,
+        reply: ignore,
+        abandon: ignore,
+      };
+      const request = { kind: 'request', id: '', method: 'subscriptions/listen', params: {}, weight: 0 } as const;
+      return new Call(core, request, channel, session.dialect!, session);
+    },
+    send: (method, params) => void stream.send(notification(method, params)),
+  };
+}
