@@ -1,0 +1,39 @@
+import cors from 'cors';
+import express, { type Router } from 'express';
+import type { Settings } from '../lib/config/settings.js';
+import type { OAuthOptions } from '../lib/config/types.js';
+
+const METADATA_PATH = '/.well-known/oauth-protected-resource';
+
+export function oauthOptions({ auth }: Settings): OAuthOptions | undefined {
+  return auth && 'verify' in auth ? auth : undefined;
+}
+
+/** From the config, never from the `Host` header, which the client controls. */
+export function metadataUrl({ resource }: OAuthOptions): string {
+  const { origin, pathname } = new URL(resource);
+  return origin + METADATA_PATH + pathname.replace(/\/$/, '');
+}
+
+/** Serves the protected-resource metadata of RFC 9728. Without OAuth in the config it serves nothing. */
+export function wellKnownRouter(settings: Settings): Router {
+  const router = express.Router();
+  const options = oauthOptions(settings);
+  if (!options) return router;
+
+  const paths = new Set([METADATA_PATH, new URL(metadataUrl(options)).pathname]);
+  const metadata = {
+    resource: options.resource,
+    authorization_servers: options.authorizationServers,
+    scopes_supported: (options.scopesSupported ?? options.requiredScopes)?.filter(
+      (scope) => scope !== 'offline_access',
+    ),
+    bearer_methods_supported: ['header'],
+    resource_name: settings.title ?? settings.name,
+  };
+  router.use((req, _res, next) => next(paths.has(req.path) ? undefined : 'router'));
+  if (settings.cors) router.use(cors({ origin: [...(settings.allowedOrigins ?? [])], methods: 'GET' }));
+  return router.use((req, res, next) =>
+    req.method === 'GET' || req.method === 'HEAD' ? void res.json(metadata) : next(),
+  );
+}
