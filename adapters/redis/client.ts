@@ -1,0 +1,101 @@
+import { ignore } from '../../lib/support/async.js';
+import { ConfigError } from '../../lib/support/rules.js';
+
+/** A client from the `redis` or the `ioredis` package, for a single Redis server. */
+export interface RedisClient {
+  /** Makes a second connection, which the backplane uses to subscribe. */
+  duplicate(): unknown;
+}
+
+interface Emitter {
+  on(event: string, listener: (...args: string[]) => void): unknown;
+  off(event: string, listener: () => void): unknown;
+}
+
+interface NodeRedis extends Emitter {
+  readonly isOpen: boolean;
+  readonly isReady: boolean;
+  connect(): Promise<unknown>;
+  sendCommand(args: string[]): Promise<unknown>;
+  subscribe(channels: string[], listener: (message: string) => void): Promise<unknown>;
+  destroy?(): void;
+  disconnect(): Promise<unknown>;
+}
+
+interface IoRedis extends Emitter {
+  readonly status: string;
+  connect(): Promise<unknown>;
+  call(...args: string[]): Promise<unknown>;
+  subscribe(...channels: string[]): Promise<unknown>;
+  disconnect(): void;
+}
+
+/** The few things that the two packages do differently. */
+export interface Link {
+  readonly isReady: boolean;
+  readonly isNodeRedis: boolean;
+  /** Connects a client that its owner has not connected, and tells whether it had to. */
+  open(): boolean;
+  command(...args: string[]): Promise<unknown>;
+  /** Both packages subscribe again by themselves after a reconnect. */
+  subscribe(channels: string[], listener: (message: string) => void): Promise<unknown>;
+  /** Calls `listener` whenever `isReady` may have changed, until the function it returns is called. */
+  watch(listener: () => void): () => void;
+  destroy(): void;
+}
+
+export function linkTo(client: unknown): Link {
+  const has = (member: string): boolean => typeof client === 'object' && client !== null && member in client;
+  if (has('isReady') && has('sendCommand')) return nodeRedisLink(client as NodeRedis);
+  if (has('status') && has('call')) return ioRedisLink(client as IoRedis);
+  throw new ConfigError(
+    'redisBackplane takes a client from the "redis" or "ioredis" package. Await it first if it is a promise.',
+  );
+}
+
+function watcher(client: Emitter, events: string[]): Link['watch'] {
+  return (listener) => {
+    for (const event of events) client.on(event, listener);
+    return () => events.forEach((event) => client.off(event, listener));
+  };
+}
+
+function nodeRedisLink(client: NodeRedis): Link {
+  return {
+    isNodeRedis: true,
+    get isReady() {
+      return client.isReady;
+    },
+    open: () => !client.isOpen && Boolean(client.connect().catch(ignore)),
+    command: (...args) => client.sendCommand(args),
+    subscribe: (channels, listener) => client.subscribe(channels, listener),
+    // Listening for `error` is also what keeps a lost connection from ending the process.
+    watch: watcher(client, ['ready', 'error', 'reconnecting', 'end']),
+    destroy() {
+      client.on('error', ignore);
+      if (client.isOpen) void (client.destroy ? client.destroy() : client.disconnect().catch(ignore));
+    },
+  };
+}
+
+function ioRedisLink(client: IoRedis): Link {
+  let onMessage: (message: string) => void;
+  return {
+    isNodeRedis: false,
+    get isReady() {
+      return client.status === 'ready';
+    },
+    open: () => client.status === 'wait' && Boolean(client.connect().catch(ignore)),
+    command: (name, ...args) => client.call(name.toLowerCase(), ...args),
+    subscribe(channels, listener) {
+      if (!onMessage) client.on('message', (_channel, message) => onMessage(message));
+      onMessage = listener;
+      return client.subscribe(...channels);
+    },
+    watch: watcher(client, ['ready', 'error', 'close']),
+    destroy() {
+      client.on('error', ignore);
+      client.disconnect();
+    },
+  };
+}
