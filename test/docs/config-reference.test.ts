@@ -1,0 +1,25 @@
+import { readFileSync } from 'node:fs';
+import { expect } from 'chai';
+import { CONFIG_KEYS } from '../../lib/config/check.js';
+import { DEFAULT_LIMITS } from '../../lib/config/limits.js';
+
+const missingFrom = (page, names) => {
+  const text = readFileSync(page, 'utf8');
+  return names.filter((name) => !text.includes(`\`${name}\``));
+};
+
+describe('the reference pages', () => {
+  it('name every config key', () => {
+    expect(missingFrom('docs/config.md', CONFIG_KEYS)).to.deep.equal([]);
+  });
+
+  it('name every limit', () => {
+    expect(missingFrom('docs/limits.md', Object.keys(DEFAULT_LIMITS))).to.deep.equal([]);
+  });
+
+  it('name every entry point', () => {
+    const paths = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).exports);
+    const entries = paths.filter((path) => !path.endsWith('.json')).map((path) => path.replace('.', 'plain-mcp'));
+    expect(missingFrom('docs/config.md', entries)).to.deep.equal([]);
+  });
+});
