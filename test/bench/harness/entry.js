@@ -1,7 +1,7 @@
 import { HttpPool } from '../load/http-pool.js';
-import * as interfaces from '../load/interfaces.js';
+import { interfaces } from '../load/interfaces.js';
 import { ROLE_HEADER } from '../workloads/catalogue.js';
-import * as scenarios from '../workloads/scenarios.js';
+import { scenarios } from '../workloads/scenarios.js';
 import { ServerProcess } from './server-process.js';
 
 const STEP_LIMIT_MS = 20_000;

@@ -53,7 +53,7 @@ async function saveProfile({ server, operation }, row, concurrency) {
 }
 
 /** Server CPU for each operation, in microseconds. */
-export async function cost(entries, row, pace) {
+async function cost(entries, row, pace) {
   const concurrency = row.heavy ? 1 : CONCURRENCY;
   const ms = row.headline ? pace.headlineWindowMs : pace.windowMs;
   await Promise.all(entries.map((entry) => entry.attempt(() => entry.open())));
@@ -69,7 +69,7 @@ export async function cost(entries, row, pace) {
 }
 
 /** Time from spawning the process to its first result, in microseconds. */
-export async function startUp(entries, _row, pace) {
+async function startUp(entries, _row, pace) {
   for (let round = 0; round < pace.starts; round++) {
     await inTurn(rotated(entries, round), async (entry) => {
       const start = performance.now();
@@ -82,7 +82,7 @@ export async function startUp(entries, _row, pace) {
 }
 
 /** Heap that each operation leaves behind, in bytes. */
-export async function idleHeap(entries, _row, pace) {
+async function idleHeap(entries, _row, pace) {
   await inTurn(entries, async (entry) => {
     await entry.open();
     // The first batch keeps compiled code and connections out of the difference.
@@ -93,3 +93,5 @@ export async function idleHeap(entries, _row, pace) {
     entry.samples.push({ cost: (after.heapUsed - before.heapUsed) / count });
   });
 }
+
+export const measures = { cost, startUp, idleHeap };

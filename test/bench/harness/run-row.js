@@ -1,6 +1,6 @@
 import { FLOOR, missingFeature, OURS } from '../contestants/index.js';
 import { Entry } from './entry.js';
-import * as measures from './measures.js';
+import { measures } from './measures.js';
 import { medians } from './statistics.js';
 
 const cellOf = ({ problem, samples, peakBytes }) =>

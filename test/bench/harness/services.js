@@ -10,7 +10,7 @@ async function listening(handler) {
   return server;
 }
 
-export async function issuer() {
+async function issuer() {
   const { publicKey, privateKey } = await generateKeyPair('RS256');
   const header = { alg: 'RS256', kid: 'bench' };
   const keys = JSON.stringify({ keys: [{ ...(await exportJWK(publicKey)), ...header }] });
@@ -28,7 +28,7 @@ export async function issuer() {
   return { settings, headers: { authorization: `Bearer ${token}` }, stop: () => server.close() };
 }
 
-export async function redis() {
+async function redis() {
   const probe = await listening();
   const { port } = probe.address();
   await once(probe.close(), 'close');
@@ -43,3 +43,5 @@ export async function redis() {
   });
   return { settings: { url: `redis://127.0.0.1:${port}` }, stop };
 }
+
+export const services = { issuer, redis };

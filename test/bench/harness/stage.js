@@ -1,5 +1,5 @@
 import { ServerProcess } from './server-process.js';
-import * as services from './services.js';
+import { services } from './services.js';
 
 /** What outlives a row: each contestant's HTTP process, and the services that some rows need. */
 export class Stage {

@@ -29,7 +29,7 @@ async function initialize(client, protocolVersion) {
   return client;
 }
 
-export function modern({ pool, headers }) {
+function modern({ pool, headers }) {
   const fixed = postHeaders({ ...headers, 'mcp-protocol-version': MODERN_REVISION });
   function send(body, method, params) {
     const name = params.name ?? params.uri;
@@ -50,7 +50,7 @@ export function modern({ pool, headers }) {
   return client;
 }
 
-export async function session({ pool, headers }) {
+async function session({ pool, headers }) {
   let sessionHeaders;
   let lines = postHeaders(headers);
   function rememberSession(head) {
@@ -71,7 +71,7 @@ export async function session({ pool, headers }) {
   return initialize(client, SESSION_REVISION);
 }
 
-export async function sse({ pool, headers }) {
+async function sse({ pool, headers }) {
   let endpoint;
   const lines = postHeaders({ ...headers, 'mcp-protocol-version': SSE_REVISION });
   const client = new RpcClient((body) =>
@@ -88,7 +88,7 @@ export async function sse({ pool, headers }) {
   return initialize(client, SSE_REVISION);
 }
 
-export function stdio({ server: { stdin, stdout } }) {
+function stdio({ server: { stdin, stdout } }) {
   const client = new RpcClient((text) => {
     // One write for all the requests of a tick keeps the client ahead of the fastest servers.
     if (!stdin.writableCorked) {
@@ -101,3 +101,5 @@ export function stdio({ server: { stdin, stdout } }) {
   stdout.on('close', () => client.fail(new Error('The server closed its output')));
   return initialize(client, SESSION_REVISION);
 }
+
+export const interfaces = { modern, session, sse, stdio };

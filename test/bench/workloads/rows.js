@@ -107,20 +107,17 @@ const paging = across(['modern'], 'page of 100 among 100,000 resources', {
 });
 
 const large = { heavy: true, isolated: true, recordsPeakMemory: true };
-const payloads = [
-  ['100 B', { bytes: 100 }],
-  ['100 kB', { bytes: 100_000, heavy: true }],
-  ['800 kB', { bytes: 800_000, ...large, baseline: 'echo 100 kB', targets: [usual, target.linearTime(8)] }],
-  [
-    '8 MB',
-    {
-      bytes: 8_000_000,
-      ...large,
-      baseline: 'echo 800 kB',
-      targets: [usual, target.linearTime(10), target.linearMemory(10)],
-    },
-  ],
-].map(([size, row]) =>
+const payloads = Object.entries({
+  '100 B': { bytes: 100 },
+  '100 kB': { bytes: 100_000, heavy: true },
+  '800 kB': { bytes: 800_000, ...large, baseline: 'echo 100 kB', targets: [usual, target.linearTime(8)] },
+  '8 MB': {
+    bytes: 8_000_000,
+    ...large,
+    baseline: 'echo 800 kB',
+    targets: [usual, target.linearTime(10), target.linearMemory(10)],
+  },
+}).map(([size, row]) =>
   across(['modern', 'stdio'], `echo ${size}`, { scenario: 'echo', catalogue: { featureTool: 'echo' }, ...row }),
 );
 

@@ -21,7 +21,7 @@ function answerQuestion({ requestedSchema }) {
   return { action: 'accept', content: { [field]: ANSWERS[field] } };
 }
 
-export async function call({ connect }, row) {
+async function call({ connect }, row) {
   const client = await connect();
   const name = catalogue.toolName(row.catalogue.tools >> 1);
   return async (serial) => {
@@ -30,7 +30,7 @@ export async function call({ connect }, row) {
   };
 }
 
-export async function list({ connect }, row) {
+async function list({ connect }, row) {
   const client = await connect();
   const step = row.catalogue.filtered ? 2 : 1;
   const names = Array.from({ length: row.catalogue.tools / step }, (_, index) => catalogue.toolName(index * step));
@@ -41,13 +41,13 @@ export async function list({ connect }, row) {
   };
 }
 
-export async function echo({ connect }, row) {
+async function echo({ connect }, row) {
   const client = await connect();
   const params = { name: 'echo', arguments: { text: proseOf(row.bytes) } };
   return async () => expectText(await client.request('tools/call', params), params.arguments.text);
 }
 
-export async function structured({ connect }) {
+async function structured({ connect }) {
   const client = await connect();
   return async (id) => {
     const result = await client.request('tools/call', { name: 'order', arguments: { id } });
@@ -57,7 +57,7 @@ export async function structured({ connect }) {
   };
 }
 
-export async function read({ connect }, row) {
+async function read({ connect }, row) {
   const client = await connect();
   return async (serial) => {
     // A prime stride spreads even a short window over all the templates.
@@ -67,7 +67,7 @@ export async function read({ connect }, row) {
   };
 }
 
-export async function page({ connect }, row) {
+async function page({ connect }, row) {
   const client = await connect();
   const { resources: total, pageSize } = row.catalogue;
   const walks = [];
@@ -81,7 +81,7 @@ export async function page({ connect }, row) {
   };
 }
 
-export async function prompt({ connect }) {
+async function prompt({ connect }) {
   const client = await connect();
   return async (serial) => {
     const args = { language: 'js', code: `let x = ${serial};` };
@@ -90,7 +90,7 @@ export async function prompt({ connect }) {
   };
 }
 
-export async function complete({ connect }) {
+async function complete({ connect }) {
   const client = await connect();
   const ref = { type: 'ref/prompt', name: 'review' };
   const expected = [0, 1, 2, 3].map((digit) => catalogue.languagesFrom(`lang${digit}`).join());
@@ -101,7 +101,7 @@ export async function complete({ connect }) {
   };
 }
 
-export async function progress({ connect }, { steps }) {
+async function progress({ connect }, { steps }) {
   const client = await connect();
   return async (serial) => {
     const progressToken = `count-${serial}`;
@@ -116,7 +116,7 @@ export async function progress({ connect }, { steps }) {
   };
 }
 
-export async function ask({ connect }) {
+async function ask({ connect }) {
   const client = await connect();
   client.onRequest = ({ params }) => answerQuestion(params);
   return async (serial) => {
@@ -131,11 +131,11 @@ export async function ask({ connect }) {
   };
 }
 
-export function handshake({ connect }) {
+function handshake({ connect }) {
   return connect;
 }
 
-export async function broadcast({ connect, server }, { listeners }) {
+async function broadcast({ connect, server }, { listeners }) {
   let changes = 0;
   let waiting = 0;
   let allHeard;
@@ -158,3 +158,18 @@ export async function broadcast({ connect, server }, { listeners }) {
       server.command('changeTools').catch(reject);
     });
 }
+
+export const scenarios = {
+  call,
+  list,
+  echo,
+  structured,
+  read,
+  page,
+  prompt,
+  complete,
+  progress,
+  ask,
+  handshake,
+  broadcast,
+};

@@ -4,32 +4,39 @@ import * as results from '../../workloads/results.js';
 
 export const replyText = (id, resultJson) => `{"jsonrpc":"2.0","id":${id},"result":${resultJson}}`;
 
-export const progressTexts = ({ arguments: { steps }, _meta: { progressToken } }) =>
-  Array.from({ length: steps }, (_, step) =>
-    JSON.stringify({
-      jsonrpc: '2.0',
-      method: 'notifications/progress',
-      params: { progressToken, progress: step + 1, total: steps },
-    }),
-  );
+/** Every progress notification of a call, each between `before` and `after`. */
+export function progressText({ arguments: { steps }, _meta: { progressToken } }, before, after) {
+  const params = `"progressToken":${JSON.stringify(progressToken)},"total":${steps}`;
+  const start = `${before}{"jsonrpc":"2.0","method":"notifications/progress","params":{${params},"progress":`;
+  const end = `}}${after}`;
+  let text = '';
+  for (let step = 1; step <= steps; step++) text += start + step + end;
+  return text;
+}
 
-/** Gives `answer(message, role)`, which gives the text of the reply. */
+/** Gives `list(message, role)`, which gives the reply as a head of text and a tail of bytes. */
+export function createLister({ tools }) {
+  const isFiltered = tools.some((tool) => tool.visibleTo);
+  const tailOf = (shown) => Buffer.from(`${shown.join()}]}}`);
+  let entries;
+  let wholeTail;
+
+  // What never changes needs serializing only once.
+  return ({ id }, role) => {
+    entries ??= tools.map(({ name, description, input }) =>
+      JSON.stringify({ name, description, inputSchema: z.toJSONSchema(input, { io: 'input' }) }),
+    );
+    const head = `{"jsonrpc":"2.0","id":${id},"result":{"tools":[`;
+    if (isFiltered) return { head, tail: tailOf(entries.filter((_, index) => tools[index].visibleTo(role))) };
+    return { head, tail: (wholeTail ??= tailOf(entries)) };
+  };
+}
+
+/** Gives `answer(message)`, which gives the text of the reply. */
 export function createAnswerer({ tools, templates, resources, prompts: [prompt], pageSize }) {
   const toolsByName = new Map(tools.map((tool) => [tool.name, tool]));
   const templatesByPrefix = new Map(templates.map((each) => [each.uriTemplate.replace('{id}', ''), each]));
-  const isFiltered = tools.some((tool) => tool.visibleTo);
   const resourceEntries = resources.map(({ name, uri }) => ({ name, uri }));
-  let toolEntries;
-  let wholeList;
-
-  // Entries that never change need serializing only once.
-  function listTools(role) {
-    toolEntries ??= tools.map(({ name, description, input }) =>
-      JSON.stringify({ name, description, inputSchema: z.toJSONSchema(input, { io: 'input' }) }),
-    );
-    if (isFiltered) return `{"tools":[${toolEntries.filter((_, index) => tools[index].visibleTo(role)).join()}]}`;
-    return (wholeList ??= `{"tools":[${toolEntries.join()}]}`);
-  }
 
   const methods = {
     initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo: identity }),
@@ -51,6 +58,5 @@ export function createAnswerer({ tools, templates, resources, prompts: [prompt],
     'completion/complete': ({ argument }) => results.completionResult(prompt.complete[argument.name](argument.value)),
   };
 
-  return ({ id, method, params }, role) =>
-    replyText(id, method === 'tools/list' ? listTools(role) : JSON.stringify(methods[method](params)));
+  return ({ id, method, params }) => replyText(id, JSON.stringify(methods[method](params)));
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { guarded, readJson } from '../../server/requests.js';
 import { ROLE_HEADER } from '../../workloads/catalogue.js';
-import { createAnswerer, progressTexts } from './answers.js';
+import { createAnswerer, createLister, progressText } from './answers.js';
 import { createAsker } from './questions.js';
 
 const LONG_TEXT = 65_536;
@@ -18,8 +18,15 @@ function sendJson(res, text, headers) {
   res.end(body);
 }
 
+function sendList(res, { head, tail }) {
+  res.writeHead(200, { 'content-type': 'application/json', 'content-length': head.length + tail.length });
+  res.write(head);
+  res.end(tail);
+}
+
 export async function createHandler(catalogue, setup) {
   const answer = createAnswerer(catalogue);
+  const list = createLister(catalogue);
   const askingTool = catalogue.tools.find((tool) => tool.questions);
   const asker = askingTool && createAsker(askingTool);
   const sessions = new Map();
@@ -54,13 +61,14 @@ export async function createHandler(catalogue, setup) {
       listeners.at(-1).res.write(event(answer(message)));
       return accept(res);
     }
+    if (method === 'tools/list') return sendList(res, list(message, req.headers[ROLE_HEADER]));
     if (method === 'initialize') return openSession(message, res);
     if (method === 'subscriptions/listen') return listen(res, id);
     if (asker) return setup.interface === 'modern' ? sendJson(res, asker.round(message)) : converse(message, res);
     if (params._meta?.progressToken) {
-      return openStream(res).end([...progressTexts(params), answer(message)].map(event).join(''));
+      return openStream(res).end(Buffer.from(progressText(params, 'data: ', '\n\n') + event(answer(message))));
     }
-    return sendJson(res, answer(message, req.headers[ROLE_HEADER]));
+    return sendJson(res, answer(message));
   }
 
   const handler = (req, res) =>

@@ -1,19 +1,29 @@
-import { createAnswerer, progressTexts } from './answers.js';
+import { createAnswerer, createLister, progressText } from './answers.js';
 
 export function listen(catalogue) {
+  const { stdin, stdout } = process;
   const answer = createAnswerer(catalogue);
+  const list = createLister(catalogue);
   let unfinished = '';
-  process.stdin.setEncoding('utf8').on('data', (chunk) => {
+  stdin.setEncoding('utf8').on('data', (chunk) => {
     const lines = chunk.split('\n');
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop();
     let output = '';
+    stdout.cork();
     for (const line of lines) {
       const message = JSON.parse(line);
-      if (message.id === undefined) continue;
-      if (message.params._meta) output += `${progressTexts(message.params).join('\n')}\n`;
-      output += `${answer(message)}\n`;
+      if (message.method === 'tools/list') {
+        const { head, tail } = list(message);
+        stdout.write(output + head);
+        stdout.write(tail);
+        output = '\n';
+      } else if (message.id !== undefined) {
+        if (message.params._meta) output += progressText(message.params, '', '\n');
+        output += `${answer(message)}\n`;
+      }
     }
-    if (output) process.stdout.write(output);
+    if (output) stdout.write(output);
+    stdout.uncork();
   });
 }
