@@ -30,16 +30,23 @@ export interface Auth {
 }
 
 /** The type of `ctx.locals`. Add your own keys with `declare module 'plain-mcp'`. */
-export interface Locals {
+export interface Locals extends Express.Locals {
   [key: string]: unknown;
 }
 
-/** Express's `Request`. It is named through Express's global namespace, so the core needs none of Express's types. */
-export type HttpRequest = import('node:http').IncomingMessage & Express.Request;
+// The directive is a doc comment so that it reaches the declaration files, where the import may find nothing.
+/** @ts-ignore */
+type ExpressRequest = import('express').Request;
+
+/** Express's `Request` where Express's types are installed, else Node's `IncomingMessage`. */
+export type HttpRequest = [unknown] extends [ExpressRequest]
+  ? import('node:http').IncomingMessage & Express.Request
+  : ExpressRequest;
 
 declare global {
   namespace Express {
     interface Request {}
+    interface Locals {}
   }
 }
 

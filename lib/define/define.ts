@@ -8,7 +8,6 @@ import { compileTool } from './tool.js';
 import type {
   CommonKeys,
   CompletionDefinition,
-  NoAsk,
   PromptDefinition,
   ResourceDefinition,
   ResourceKeys,
@@ -42,7 +41,7 @@ function define<D>(kind: DefinitionKind, definition: object, check: (definition:
 export function defineTool<
   Input extends Schema | undefined = undefined,
   Output extends Schema | undefined = undefined,
-  Answers = NoAsk,
+  Answers = undefined,
   Returned extends ToolReturn<Output> = ToolReturn<Output>,
   NeedsSession extends boolean = false,
 >(
@@ -64,7 +63,7 @@ export function defineTool<
 export function defineResource<
   Template extends string = '',
   Input extends Schema | undefined = undefined,
-  Answers = NoAsk,
+  Answers = undefined,
   Returned = unknown,
   NeedsSession extends boolean = false,
 >(
@@ -86,7 +85,7 @@ export function defineResource<
  */
 export function definePrompt<
   Input extends Schema | undefined = undefined,
-  Answers = NoAsk,
+  Answers = undefined,
   Returned = unknown,
   NeedsSession extends boolean = false,
 >(

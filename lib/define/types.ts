@@ -1,4 +1,3 @@
-import type { InputRequired } from '../input/input-required.js';
 import type { CapabilityName } from '../protocol/capabilities.js';
 import type {
   Annotations,
@@ -123,15 +122,3 @@ export interface CompletionDefinition extends CompletionKey {
 }
 
 export type Definition = ToolDefinition | ResourceDefinition | PromptDefinition;
-
-/** Stands for the answers of a definition that has no `ask`. */
-export interface NoAsk {
-  readonly noAsk: true;
-}
-
-/** Capabilities by name are for asking. Where nothing can ask, this type is the message that says so. */
-export type NamedCapabilities<Answers, Returned, NeedsSession> = [Answers, NeedsSession] extends [NoAsk, false]
-  ? InputRequired extends Awaited<Returned>
-    ? readonly CapabilityName[]
-    : 'requiredCapabilities needs an ask phase, or a handler that can return inputRequired(...)'
-  : readonly CapabilityName[];

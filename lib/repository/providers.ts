@@ -28,12 +28,12 @@ export interface GroupOptions {
  * @example
  * tools: [search, group({ prefix: 'admin_', scopes: ['admin'] }, [ban, unban])]
  */
-export function group<D extends Definition>(options: GroupOptions, definitions: DefinitionList<D>): Provider<D> {
+export function group<D extends Definition>(options: GroupOptions, definitions: DefinitionList<D>): DefinitionList<D> {
   rules.checkKeys('group', options, { prefix: rules.string, scopes: SCOPES_RULE });
   const include = (definition: D): D => {
     const scopes = [...new Set([...(options.scopes ?? []), ...(definition.scopes ?? [])])];
     const name = definition.name && (options.prefix ?? '') + definition.name;
     return { ...definition, name, scopes: scopes.length > 0 ? scopes : undefined };
   };
-  return () => andThen(resolveList<D>(definitions), (resolved) => resolved.map(include));
+  return [() => andThen(resolveList<D>(definitions), (resolved) => resolved.map(include))];
 }

@@ -3,7 +3,8 @@ import type { MaybePromise } from '../support/async.js';
 import type { JsonObject } from '../support/objects.js';
 
 /** A plain JSON Schema. It is advertised as written. */
-export type JsonSchema = { readonly [keyword: string]: unknown };
+// oxlint-disable-next-line typescript/no-explicit-any -- only `any` admits the interfaces that other libraries declare
+export type JsonSchema = { readonly [keyword: string]: any };
 
 /** A zod 4 or zod 3 schema, any Standard Schema that can give JSON Schema, or a plain JSON Schema. */
 export type Schema = StandardSchemaV1 | JsonSchema;
