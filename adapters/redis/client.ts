@@ -13,6 +13,7 @@ interface Emitter {
 }
 
 interface NodeRedis extends Emitter {
+  readonly options: { keyPrefix?: string; database?: number };
   readonly isOpen: boolean;
   readonly isReady: boolean;
   connect(): Promise<unknown>;
@@ -23,9 +24,10 @@ interface NodeRedis extends Emitter {
 }
 
 interface IoRedis extends Emitter {
+  readonly options: { keyPrefix?: string; db?: number };
   readonly status: string;
   connect(): Promise<unknown>;
-  call(...args: string[]): Promise<unknown>;
+  call(name: string, args: string[]): Promise<unknown>;
   subscribe(...channels: string[]): Promise<unknown>;
   disconnect(): void;
 }
@@ -33,19 +35,25 @@ interface IoRedis extends Emitter {
 /** The few things that the two packages do differently. */
 export interface Link {
   readonly isReady: boolean;
-  readonly isNodeRedis: boolean;
+  /** The client's own `keyPrefix`, where the client does not add it to raw commands itself. */
+  readonly keyPrefix: string;
+  /** Channels are common to all databases and get no `keyPrefix`, so their names must carry both. */
+  readonly channelPrefix: string;
   /** Connects a client that its owner has not connected, and tells whether it had to. */
   open(): boolean;
-  command(...args: string[]): Promise<unknown>;
+  command(name: string, args?: string[]): Promise<unknown>;
   /** Both packages subscribe again by themselves after a reconnect. */
   subscribe(channels: string[], listener: (message: string) => void): Promise<unknown>;
   /** Calls `listener` whenever `isReady` may have changed, until the function it returns is called. */
-  watch(listener: () => void): () => void;
+  watch(listener: (error?: unknown) => void): () => void;
   destroy(): void;
 }
 
 export function linkTo(client: unknown): Link {
   const has = (member: string): boolean => typeof client === 'object' && client !== null && member in client;
+  if (has('masters') || has('slots')) {
+    throw new ConfigError('redisBackplane cannot use Redis Cluster. Give it a client for a single Redis server.');
+  }
   if (has('isReady') && has('sendCommand')) return nodeRedisLink(client as NodeRedis);
   if (has('status') && has('call')) return ioRedisLink(client as IoRedis);
   throw new ConfigError(
@@ -61,13 +69,15 @@ function watcher(client: Emitter, events: string[]): Link['watch'] {
 }
 
 function nodeRedisLink(client: NodeRedis): Link {
+  const { keyPrefix = '', database = 0 } = client.options;
   return {
-    isNodeRedis: true,
+    keyPrefix,
+    channelPrefix: `${database}:${keyPrefix}`,
     get isReady() {
       return client.isReady;
     },
     open: () => !client.isOpen && Boolean(client.connect().catch(ignore)),
-    command: (...args) => client.sendCommand(args),
+    command: (name, args = []) => client.sendCommand([name, ...args]),
     subscribe: (channels, listener) => client.subscribe(channels, listener),
     // Listening for `error` is also what keeps a lost connection from ending the process.
     watch: watcher(client, ['ready', 'error', 'reconnecting', 'end']),
@@ -79,14 +89,16 @@ function nodeRedisLink(client: NodeRedis): Link {
 }
 
 function ioRedisLink(client: IoRedis): Link {
+  const { keyPrefix = '', db = 0 } = client.options;
   let onMessage: (message: string) => void;
   return {
-    isNodeRedis: false,
+    keyPrefix: '',
+    channelPrefix: `${db}:${keyPrefix}`,
     get isReady() {
       return client.status === 'ready';
     },
-    open: () => client.status === 'wait' && Boolean(client.connect().catch(ignore)),
-    command: (name, ...args) => client.call(name.toLowerCase(), ...args),
+    open: () => ['wait', 'end'].includes(client.status) && Boolean(client.connect().catch(ignore)),
+    command: (name, args = []) => client.call(name.toLowerCase(), args),
     subscribe(channels, listener) {
       if (!onMessage) client.on('message', (_channel, message) => onMessage(message));
       onMessage = listener;

@@ -26,11 +26,18 @@ export function watchHealth(commands: Link, subscriber: Link, client: BackplaneC
       return client.onStatus(false);
     }
     const disconnectsBefore = disconnects;
-    const isOnline = await answersWithin(probe(), timeoutMs).catch(() => false);
+    const isOnline = await answersWithin(probe(), timeoutMs).catch((error: unknown) => {
+      if (!isStopped) client.onError(error);
+      return false;
+    });
     if (!isStopped && disconnects === disconnectsBefore) client.onStatus(isOnline);
   }
 
-  const onEvent = (): void => void check();
+  function onEvent(error?: unknown): void {
+    if (error instanceof Error) client.onError(error);
+    void check();
+  }
+
   const timer = setInterval(onEvent, CHECK_MS).unref();
   const unwatch = [commands.watch(onEvent), subscriber.watch(onEvent)];
   return () => {

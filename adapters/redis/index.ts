@@ -1,9 +1,7 @@
-import { consumeWith } from '../../lib/backplane/rate-limiters.js';
 import type { Backplane, BackplaneClient, BackplaneConnection } from '../../lib/backplane/types.js';
 import { unavailable } from '../../lib/protocol/errors.js';
-import lazy from '../../lib/support/lazy.cjs';
 import * as rules from '../../lib/support/rules.js';
-import { linkTo, type Link, type RedisClient } from './client.js';
+import { linkTo, type RedisClient } from './client.js';
 import { answersWithin, watchHealth } from './health.js';
 import * as scripts from './scripts.js';
 
@@ -33,49 +31,53 @@ export function redisBackplane(redis: RedisClient, options: RedisBackplaneOption
     connect(client: BackplaneClient): BackplaneConnection {
       const { prefix = `plain-mcp:${client.name}:`, timeoutMs = 2000 } = options;
       const subscriber = linkTo(redis.duplicate());
-      const channels = client.channels.map((channel) => prefix + channel);
-      const stopWatching = watchHealth(commands, subscriber, { ...client, channels }, timeoutMs);
+      const channelOf = (channel: string): string => commands.channelPrefix + prefix + channel;
+      let isOnline = false;
+      const onStatus = (status: boolean): void => client.onStatus((isOnline = status));
+      const channels = client.channels.map(channelOf);
+      const stopWatching = watchHealth(commands, subscriber, { ...client, channels, onStatus }, timeoutMs);
       users++;
       isOurs = commands.open() || isOurs;
       subscriber.open();
+
+      async function send(name: string, args: string[]): Promise<unknown> {
+        // Both packages would queue commands while Redis is down, and requests would hang.
+        if (!isOnline) throw notAvailable();
+        return answersWithin(commands.command(name, args), timeoutMs).catch((cause: unknown) => {
+          client.onError(cause);
+          throw notAvailable();
+        });
+      }
+
       return {
-        ...operations(redis, commands, prefix, timeoutMs),
+        ...operations((script, key, args = []) =>
+          send('EVAL', [script, '1', commands.keyPrefix + prefix + key, ...args.map(String)]),
+        ),
+        publish: async (channel, message) => Number(await send('PUBLISH', [channelOf(channel), message])),
         async close() {
+          isOnline = false;
           stopWatching();
           subscriber.destroy();
           // A client that its owner connected is its owner's to close.
-          if (--users === 0 && isOurs) commands.destroy();
+          if (--users > 0 || !isOurs) return;
+          isOurs = false;
+          commands.destroy();
         },
       };
     },
   };
 }
 
-function operations(
-  redis: RedisClient,
-  link: Link,
-  prefix: string,
-  timeoutMs: number,
-): Omit<BackplaneConnection, 'close'> {
-  // Both packages would queue commands while Redis is down, and requests would hang.
-  async function quickly<T>(operation: () => Promise<T>): Promise<T> {
-    try {
-      if (!link.isReady) throw new Error('The client is not connected.');
-      return await answersWithin(operation(), timeoutMs);
-    } catch (cause) {
-      throw Object.assign(unavailable('The backplane is not available. Try again shortly.'), { cause });
-    }
-  }
-  const run = (script: string, key: string, ...args: (string | number)[]): Promise<unknown> =>
-    quickly(() => link.command('EVAL', script, '1', prefix + key, ...args.map(String)));
-  const consume = consumeWith((rule) => {
-    const storage = { storeClient: redis, useRedisPackage: link.isNodeRedis, keyPrefix: `${prefix}rate` };
-    return new (lazy.rateLimiters().RateLimiterRedis)({ ...rule, ...storage });
-  });
+function notAvailable(): Error {
+  return unavailable('The backplane is not available. Try again shortly.');
+}
 
+function operations(
+  run: (script: string, key: string, args?: (string | number)[]) => Promise<unknown>,
+): Omit<BackplaneConnection, 'publish' | 'close'> {
   return {
     create: async (key, fields, ttlMs) =>
-      (await run(scripts.CREATE, key, ttlMs, ...Object.entries(fields).flat())) === 1,
+      (await run(scripts.CREATE, key, [ttlMs, ...Object.entries(fields).flat()])) === 1,
     async read(key) {
       const fields = toPairs(await run(scripts.READ, key));
       return fields.length > 0 ? Object.fromEntries(fields) : undefined;
@@ -86,19 +88,19 @@ function operations(
         name,
         value ?? '',
       ]);
-      return (await run(scripts.UPDATE, key, ttlMs, unless, ...changes)) === 1;
+      return (await run(scripts.UPDATE, key, [ttlMs, unless, ...changes])) === 1;
     },
-    delete: async (key, unless = '') => void (await run(scripts.DELETE, key, unless)),
-    append: async (key, { sequence, data }, { keepFrom, ttlMs }) =>
-      void (await run(scripts.APPEND, key, sequence, data, keepFrom, ttlMs)),
+    delete: async (key, unless = '') => void (await run(scripts.DELETE, key, [unless])),
+    async append(key, entries, { keepFrom, ttlMs }) {
+      await run(scripts.APPEND, key, [keepFrom, ttlMs, ...entries.flatMap(({ sequence, data }) => [sequence, data])]);
+    },
     readLog: async (key, from) =>
-      toPairs(await run(scripts.READ_LOG, key, from)).map(([id, data]) => ({
+      toPairs(await run(scripts.READ_LOG, key, [from])).map(([id, data]) => ({
         sequence: Number.parseInt(id, 10),
         data,
       })),
-    publish: async (channel, message) =>
-      Number(await quickly(() => link.command('PUBLISH', prefix + channel, message))),
-    consume: (key, rule) => quickly(() => consume(key, rule)),
+    consume: async (key, { limit, windowMs }) =>
+      Number(await run(scripts.CONSUME, `rate:${limit}/${windowMs}:${key}`, [limit, windowMs])),
   };
 }
 

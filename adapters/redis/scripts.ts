@@ -23,10 +23,15 @@ export const DELETE = `
 if redis.call('HEXISTS', KEYS[1], ARGV[1]) == 0 then redis.call('DEL', KEYS[1]) end
 return 1`;
 
-/** ARGV: sequence, data, the oldest sequence to keep, ttl. Redis allows no id 0-0, so ids are `<sequence>-1`. */
+/** ARGV: the oldest sequence to keep, ttl, then sequences and data. Redis allows no id 0-0, so ids are `<sequence>-1`. */
 export const APPEND = `
-redis.call('XADD', KEYS[1], 'MINID', ARGV[3], ARGV[1] .. '-1', 'data', ARGV[2])
-return redis.call('PEXPIRE', KEYS[1], ARGV[4])`;
+local last = redis.call('XREVRANGE', KEYS[1], '+', '-', 'COUNT', 1)[1]
+local after = last and tonumber(string.match(last[1], '%d+')) or -1
+for i = 3, #ARGV, 2 do
+  if tonumber(ARGV[i]) > after then redis.call('XADD', KEYS[1], ARGV[i] .. '-1', 'data', ARGV[i + 1]) end
+end
+redis.call('XTRIM', KEYS[1], 'MINID', ARGV[1])
+return redis.call('PEXPIRE', KEYS[1], ARGV[2])`;
 
 /** ARGV: the first sequence. Gives ids and data by turns. */
 export const READ_LOG = `
@@ -36,3 +41,10 @@ for _, entry in ipairs(redis.call('XRANGE', KEYS[1], ARGV[1], '+')) do
   flat[#flat + 1] = entry[2][2]
 end
 return flat`;
+
+/** ARGV: the limit, the window. Gives the wait, which is 0 for a call that is allowed. */
+export const CONSUME = `
+local count = redis.call('INCR', KEYS[1])
+if count == 1 then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end
+if count <= tonumber(ARGV[1]) then return 0 end
+return math.max(1, redis.call('PTTL', KEYS[1]))`;

@@ -6,6 +6,7 @@ import type { Change } from '../repository/changes.js';
 import { deferred, ignore, withTimeout, type MaybePromise } from '../support/async.js';
 import { randomId } from '../support/ids.js';
 import { errorFields } from '../support/logger.js';
+import { messageOf } from '../support/objects.js';
 import { memoryBackplane } from './memory.js';
 import type { BackplaneConnection } from './types.js';
 
@@ -20,6 +21,8 @@ interface Topics {
   follow: { key: string };
   appended: { key: string };
   runsTask: { taskId: string };
+  /** The sender could not publish something. */
+  catchUp: null;
 }
 
 type Topic = keyof Topics;
@@ -28,6 +31,8 @@ type Packet = { from: string; topic: Topic; payload: never; question?: number } 
 
 const EVERYONE = 'all';
 const ANSWER_TIMEOUT_MS = 1000;
+const CATCH_UP_RETRY_MS = 500;
+const REPEAT_ERROR_MS = 60_000;
 
 /** This process among the others that share its backplane. Without one, nobody hears and nothing is sent. */
 export class Cluster {
@@ -40,7 +45,10 @@ export class Cluster {
   readonly #onlineHandlers: (() => void)[] = [];
   readonly #questions = new Map<number, (isMine: boolean) => void>();
   #lastQuestion = 0;
-  #recoveredAt = 0;
+  #onlineSince = 0;
+  #isClosed = false;
+  #owesCatchUp = false;
+  #lastError = { message: '', loggedAt: 0 };
   #id: string | undefined;
   #connection: BackplaneConnection | undefined;
 
@@ -48,15 +56,19 @@ export class Cluster {
     this.#settings = settings;
     this.isShared = settings.backplane !== undefined;
     this.isOnline = !this.isShared;
+    this.on('catchUp', () => {
+      this.outages++;
+      this.#catchUp();
+    });
   }
 
   get id(): string {
     return (this.#id ??= randomId());
   }
 
-  /** Whether silence means that a process is gone. Just after an outage, it may only be slower to reconnect. */
+  /** Whether silence means that a process is gone. After an outage, it may only be slower to connect than this one. */
   get isSettled(): boolean {
-    return this.isOnline && Date.now() - this.#recoveredAt > this.#settings.tasks.leaseMs;
+    return this.isOnline && Date.now() - this.#onlineSince > this.#settings.tasks.leaseMs;
   }
 
   /** Connects on first use, so that a server which stores nothing loads nothing. */
@@ -67,6 +79,7 @@ export class Cluster {
       channels: [EVERYONE, this.id],
       onMessage: (message) => void this.#receive(message).catch((error: unknown) => this.#report(error)),
       onStatus: (isOnline) => this.#setOnline(isOnline),
+      onError: (cause) => this.#reportCause(cause),
     }));
   }
 
@@ -74,15 +87,17 @@ export class Cluster {
     this.#handlers.set(topic, handler);
   }
 
-  /** Called when the backplane first connects, and after each outage. */
+  /** Called when the backplane first connects, and whenever bus messages may have been missed. */
   onOnline(handler: () => void): void {
     this.#onlineHandlers.push(handler);
   }
 
-  /** Tells the other processes, if it can. After an outage they catch up by themselves. */
+  /** Tells the other processes. If that fails, they are told to catch up as soon as it is possible. */
   tell<T extends Topic>(topic: T, payload: Topics[T]): void {
-    if (this.isShared)
-      this.backplane.publish(EVERYONE, JSON.stringify({ from: this.id, topic, payload })).catch(ignore);
+    if (!this.isShared) return;
+    this.backplane
+      .publish(EVERYONE, JSON.stringify({ from: this.id, topic, payload }))
+      .catch(() => this.#tellToCatchUp());
   }
 
   /**
@@ -94,6 +109,7 @@ export class Cluster {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     await this.#connection?.close();
   }
 
@@ -129,18 +145,38 @@ export class Cluster {
     if (isOnline === this.isOnline) return;
     this.isOnline = isOnline;
     if (isOnline) {
-      if (this.outages > 0) {
-        this.#recoveredAt = Date.now();
-        this.#settings.logger.info({}, 'The backplane is reachable again.');
-      }
-      for (const handler of this.#onlineHandlers) handler();
+      if (this.outages > 0) this.#settings.logger.info({}, 'The backplane is reachable again.');
+      this.#onlineSince = Date.now();
+      this.#catchUp();
     } else {
       this.outages++;
       this.#settings.logger.error({}, 'The backplane is not reachable. Work that needs it gets 503.');
     }
   }
 
+  #tellToCatchUp(): void {
+    if (this.#owesCatchUp || this.#isClosed) return;
+    this.#owesCatchUp = true;
+    setTimeout(() => {
+      this.#owesCatchUp = false;
+      this.tell('catchUp', null);
+    }, CATCH_UP_RETRY_MS).unref();
+  }
+
+  #catchUp(): void {
+    for (const handler of this.#onlineHandlers) handler();
+  }
+
+  /** Every request may run into the same cause, and one line says it. */
+  #reportCause(cause: unknown): void {
+    const message = messageOf(cause);
+    if (message === this.#lastError.message && Date.now() - this.#lastError.loggedAt < REPEAT_ERROR_MS) return;
+    this.#lastError = { message, loggedAt: Date.now() };
+    this.#settings.logger.error(errorFields(cause), 'The backplane reported an error.');
+  }
+
   #report(error: unknown): void {
-    if (this.isOnline) this.#settings.logger.error(errorFields(error), 'A message from another process failed.');
+    if (this.isOnline && !this.#isClosed)
+      this.#settings.logger.error(errorFields(error), 'A message from another process failed.');
   }
 }

@@ -21,6 +21,8 @@ export interface BackplaneClient {
   onMessage(message: string): void;
   /** Told `true` once messages flow, and `false` whenever some may be missed. */
   onStatus(isOnline: boolean): void;
+  /** Told why a connection or an operation failed, for the server's log. Clients never see the cause. */
+  onError(cause: unknown): void;
 }
 
 /** One server's use of a backplane. An operation that cannot be done rejects with `ErrorCode.Unavailable`. */
@@ -37,8 +39,8 @@ export interface BackplaneConnection {
   ): Promise<boolean>;
   /** Removes a record, unless it has the field `unless`. */
   delete(key: string, unless?: string): Promise<void>;
-  /** Adds to a log, drops its entries before `keepFrom`, and restarts its time to live. */
-  append(key: string, entry: LogEntry, options: { keepFrom: number; ttlMs: number }): Promise<void>;
+  /** Adds the entries that come after a log's last, drops those before `keepFrom`, and restarts its time to live. */
+  append(key: string, entries: readonly LogEntry[], options: { keepFrom: number; ttlMs: number }): Promise<void>;
   /** A log's entries from a sequence number on. */
   readLog(key: string, from: number): Promise<LogEntry[]>;
   /** Sends to every listener of a channel, and tells how many there were. */

@@ -1,10 +1,10 @@
 import type { Core } from '../core.js';
 import type { Call } from '../dispatch/call.js';
 import type { Peer, Stream } from '../dispatch/channel.js';
-import { ErrorCode, McpError, Refusal } from '../protocol/errors.js';
+import { ErrorCode, McpError, Refusal, unavailable } from '../protocol/errors.js';
 import { errorReply, notification } from '../protocol/outgoing.js';
 import type { RequestId } from '../protocol/types.js';
-import { deferred, ignore, withTimeout } from '../support/async.js';
+import { deferred, ignore, sleep, withTimeout } from '../support/async.js';
 import {
   CALL_STREAM,
   LoggedStream,
@@ -27,11 +27,23 @@ export interface Reader extends Stream {
 /** How often a reader of a quiet log checks that its writer still lives. */
 const WRITER_CHECK_MS = 2000;
 
+/** How much later than `retryMs` a polling client may come for its result. */
+const POLL_SLACK_MS = 2000;
+const COLLECTED_POLL_MS = 10;
+
+/** The last event that a client has had. */
+interface Position {
+  streamId: string;
+  sequence: number;
+}
+
 /** Resumable streams: starting them, and taking them up again in any process. */
 export class Resumption {
   readonly #core: Core;
   readonly #writers = new Map<string, LoggedStream>();
   readonly #followers = new Map<string, { reader: Reader; wake: () => void }>();
+  /** Logs that hold a reply for which a client is about to come, and that would end with this process. */
+  readonly #uncollected = new Set<string>();
 
   constructor(core: Core) {
     this.#core = core;
@@ -40,40 +52,52 @@ export class Resumption {
   }
 
   startCall(call: Call, connection: Stream): LoggedStream {
-    const stream = new LoggedStream(this.#core, call.session!.id, newStreamId(CALL_STREAM), connection);
-    stream.open(call.revision.primedStreams, JSON.stringify(call.request.id));
+    const requestId = JSON.stringify(call.request.id);
+    const stream = new LoggedStream(this.#core, call.session!.id, newStreamId(CALL_STREAM), connection, requestId);
+    stream.open(call.revision.primedStreams);
     this.#writers.set(stream.key, stream);
-    call.onEnd(() => this.#core.finishBeforeClosing(stream.close().then(() => void this.#writers.delete(stream.key))));
+    call.onEnd(() => this.#endCall(stream));
     return stream;
   }
 
   /** Serves a GET. Resolves to `false` if the stream is over and the client has had all of it. */
   async serve(session: Session, lastEventId: string | undefined, reader: Reader, peer: Peer): Promise<boolean> {
-    const [, streamId, sequence] = /^([\w-]{1,64})\.(\d{1,15})$/.exec(lastEventId ?? '') ?? [];
-    if (streamId?.startsWith(CALL_STREAM)) return this.#followCall(session, streamId, Number(sequence), reader);
+    const [, streamId = '', sequence] = /^([\w-]{1,64})\.(\d{1,15})$/.exec(lastEventId ?? '') ?? [];
+    const position = { streamId, sequence: Number(sequence) };
+    // The call was accepted, so neither a drain nor `limits.streams` keeps its client from the rest of it.
+    if (streamId.startsWith(CALL_STREAM)) return this.#followCall(session, position, reader);
 
-    const isResumed = streamId?.startsWith(SESSION_STREAM) === true;
-    const id = isResumed ? streamId : newStreamId(SESSION_STREAM);
-    const stream = new LoggedStream(this.#core, session.id, id, reader);
+    const { load, streams, listeners } = this.#core;
+    this.#core.assertOpen();
+    // The connection that this one replaces must not count against it.
+    void session.stream?.close();
+    reader.onClose(load.openStream());
+    const isResumed = streamId.startsWith(SESSION_STREAM);
+    const stream = new LoggedStream(this.#core, session.id, isResumed ? streamId : newStreamId(SESSION_STREAM), reader);
     try {
-      const { listener, wasHeld } = await this.#core.streams.takeOver(session, stream, peer);
+      const { listener, wasHeld } = await streams.takeOver(session, stream, peer);
       const events = isResumed ? await this.#read(stream.key, 0) : [];
-      reader.open();
-      const isWhole = await replay(events, id, Number(sequence), reader);
-      if (isResumed)
-        stream.continueAfter(
-          Math.max(Number(sequence), events.at(-1)?.sequence ?? 0),
-          events.map(({ json }) => json.length),
-        );
-      else stream.open(session.dialect!.revision.primedStreams);
+      let isWhole = false;
+      if (isResumed) {
+        reopen(session, reader, position, events);
+        isWhole = await replay(events, position, reader);
+        stream.continueAfter(position.sequence, events);
+      } else {
+        reader.open();
+        stream.open(session.dialect!.revision.primedStreams);
+      }
       // Changes were logged only for as long as some process held the stream.
-      if (lastEventId !== undefined && !(wasHeld && isWhole && events.length > 0))
-        this.#core.listeners.catchUp(listener);
+      if (lastEventId !== undefined && !(wasHeld && isWhole && events.length > 0)) listeners.catchUp(listener);
       return true;
     } catch (error) {
-      this.#core.streams.abandon(session, stream);
+      streams.abandon(session, stream);
       throw error;
     }
+  }
+
+  /** For a drain: resolves when polling clients have fetched the replies that only this process has, or at `deadline`. */
+  async collected(deadline: number): Promise<void> {
+    while (this.#uncollected.size > 0 && Date.now() < deadline) await sleep(COLLECTED_POLL_MS);
   }
 
   /** The clients of a closing process resume elsewhere. */
@@ -81,8 +105,18 @@ export class Resumption {
     for (const { reader } of this.#followers.values()) void reader.close();
   }
 
-  async #followCall(session: Session, streamId: string, after: number, reader: Reader): Promise<boolean> {
+  #endCall(stream: LoggedStream): void {
+    const { cluster, settings } = this.#core;
+    const { key } = stream;
+    this.#core.finishBeforeClosing(stream.close().then(() => void this.#writers.delete(key)));
+    if (!stream.hasUnsentReply || cluster.isShared) return;
+    this.#uncollected.add(key);
+    setTimeout(() => this.#uncollected.delete(key), settings.resumable!.retryMs + POLL_SLACK_MS).unref();
+  }
+
+  async #followCall(session: Session, { streamId, sequence }: Position, reader: Reader): Promise<boolean> {
     const key = logKey(session.id, streamId);
+    const position = { streamId, sequence };
     let hasWriter = await this.#findWriter(key);
     let woken = deferred();
     const follower = { reader, wake: () => woken.resolve() };
@@ -90,31 +124,26 @@ export class Resumption {
     this.#followers.set(key, follower);
     reader.onClose(follower.wake);
     try {
-      let events = await this.#read(key, 0);
-      const requestId = events[0]?.kind === 'o' ? (JSON.parse(events[0].json) as RequestId) : undefined;
-      if (events.length === 0 && !hasWriter) {
-        throw new Refusal(
-          'expiredStream',
-          'That stream is unknown, or older than resumable.maxAgeMs. Send the request again.',
-        );
-      }
-      if (events.every(({ sequence, json }) => sequence <= after || !json) && events.at(-1)?.kind === 'z') return false;
+      let events: LoggedEvent[] | undefined = await this.#read(key, 0);
+      if (events.length === 0 && !hasWriter) throw unknownStream(hasWriter === false);
+      if (isFinished(events) && !hasNews(events, position)) return false;
 
-      for (reader.open(); reader.isAttached; events = await this.#read(key, after + 1)) {
-        await replay(events, streamId, after, reader);
-        after = Math.max(after, events.at(-1)?.sequence ?? 0);
-        if (events.at(-1)?.kind === 'z') break;
-        if (!hasWriter) {
-          const error = new McpError(
-            ErrorCode.InternalError,
-            'The process that ran this request stopped before it finished.',
-          );
-          await reader.send(errorReply(requestId, error).text, true);
-          break;
+      reopen(session, reader, position, events);
+      let requestId: string | undefined;
+      while (reader.isAttached) {
+        if (events) {
+          requestId ??= events[0]?.requestId;
+          await replay(events, position, reader);
+          position.sequence = Math.max(position.sequence, events.at(-1)?.sequence ?? 0);
+          if (isFinished(events)) this.#uncollected.delete(key);
+          else if (hasWriter === false && requestId) await this.#failCall(session, position, requestId, reader);
+          if (isFinished(events) || hasWriter === false) break;
         }
-        if (await withTimeout(woken.promise.then(ignore), WRITER_CHECK_MS, () => true))
-          hasWriter = await this.#findWriter(key);
+        const isQuiet = await withTimeout(woken.promise.then(ignore), WRITER_CHECK_MS, () => true);
         woken = deferred();
+        // The reader stays through an outage: a client whose reconnects fail twice gives up.
+        if (isQuiet) hasWriter = await this.#findWriter(key).catch(ignore);
+        events = await this.#read(key, position.sequence + 1).catch(ignore);
       }
       await reader.close();
       return true;
@@ -123,10 +152,22 @@ export class Resumption {
     }
   }
 
-  /** A process that is merely slow to answer counts as alive. */
-  async #findWriter(key: string): Promise<boolean> {
+  /** Ends the log of a dead process. Clients come back after an error, and must then find the stream finished. */
+  async #failCall(session: Session, position: Position, requestId: string, reader: Reader): Promise<void> {
+    const stream = new LoggedStream(this.#core, session.id, position.streamId, reader, requestId);
+    stream.continueAfter(position.sequence, await this.#read(stream.key, 0));
+    const error = new McpError(
+      ErrorCode.InternalError,
+      'The process that ran this request stopped before it finished.',
+    );
+    await stream.finish(errorReply(JSON.parse(requestId) as RequestId, error).text);
+  }
+
+  /** `undefined` if there is no telling: a process may be slow to answer, or to come back from an outage. */
+  async #findWriter(key: string): Promise<boolean | undefined> {
     const { cluster } = this.#core;
-    return (await this.#handOver(key)) || (await cluster.ask('follow', { key })) !== false || !cluster.isSettled;
+    const isFound = (await this.#handOver(key)) || (await cluster.ask('follow', { key }));
+    return isFound || cluster.isSettled ? isFound : undefined;
   }
 
   /** If this process writes the log: drops its own connection, and wakes readers from now on. */
@@ -146,10 +187,33 @@ export class Resumption {
   }
 }
 
-/** Sends the events after `after`, and tells whether none was missing. The client is told of a gap too. */
-async function replay(events: LoggedEvent[], streamId: string, after: number, reader: Reader): Promise<boolean> {
+function unknownStream(isCertain: boolean): McpError {
+  return isCertain
+    ? new Refusal('expiredStream', 'That stream is unknown, or older than resumable.maxAgeMs. Send the request again.')
+    : unavailable('The process that has this stream cannot be found just now. Try again shortly.');
+}
+
+function isFinished(events: LoggedEvent[]): boolean {
+  return events.at(-1)?.kind === 'z';
+}
+
+function hasNews(events: LoggedEvent[], position: Position): boolean {
+  return events.some(({ sequence, json }) => sequence > position.sequence && json !== '');
+}
+
+/** The official clients forget their place when a connection ends that brought no event id, so a quiet one repeats it. */
+function reopen({ dialect }: Session, reader: Reader, position: Position, events: LoggedEvent[]): void {
+  reader.open();
+  if (dialect!.revision.primedStreams && !hasNews(events, position)) {
+    void reader.send('', true, eventId(position.streamId, position.sequence));
+  }
+}
+
+/** Sends the events after a position, and tells whether none was missing. The client is told of a gap too. */
+async function replay(events: LoggedEvent[], position: Position, reader: Reader): Promise<boolean> {
+  let after = position.sequence;
   let isWhole = true;
-  for (const { sequence, kind, json } of events) {
+  for (const { sequence, json } of events) {
     if (sequence <= after) continue;
     if (sequence > after + 1) {
       isWhole = false;
@@ -157,7 +221,7 @@ async function replay(events: LoggedEvent[], streamId: string, after: number, re
       await reader.send(notification('message', { level: 'warning', data }), true);
     }
     after = sequence;
-    if (kind !== 'o' && json) await reader.send(json, true, eventId(streamId, sequence));
+    if (json) await reader.send(json, true, eventId(position.streamId, sequence));
   }
   return isWhole;
 }

@@ -63,8 +63,8 @@ export class SharedSessions extends Sessions {
   override change(session: Session, change: SessionChange): MaybePromise<void> {
     if (session.kind === 'direct') return super.change(session, change);
     this.makeRoomFor(session, change);
-    return this.core.cluster.backplane.update(sessionKey(session.id), changedFields(change)).then(async (exists) => {
-      await this.#announce(session);
+    const write = this.core.cluster.backplane.update(sessionKey(session.id), changedFields(change));
+    return this.#announce(session, write).then((exists) => {
       if (!exists) throw unknownSession();
     });
   }
@@ -93,8 +93,7 @@ export class SharedSessions extends Sessions {
 
   override async end(session: Session): Promise<void> {
     if (session.kind === 'direct') return this.forget(session);
-    await this.core.cluster.backplane.delete(sessionKey(session.id));
-    await this.#announce(session);
+    await this.#announce(session, this.core.cluster.backplane.delete(sessionKey(session.id)));
   }
 
   /** It may be in use elsewhere, so only the record's own expiry ends it. */
@@ -125,8 +124,18 @@ export class SharedSessions extends Sessions {
   }
 
   /** Waits for every process, so that the client's next request finds the change wherever it lands. */
-  async #announce({ id }: Session): Promise<void> {
-    await Promise.all([this.#noticeChange(id), this.core.cluster.ask('sessionChanged', { sessionId: id })]);
+  async #announce<T>({ id }: Session, write: Promise<T>): Promise<T> {
+    const { cluster } = this.core;
+    try {
+      const outcome = await write;
+      await Promise.all([this.#noticeChange(id), cluster.ask('sessionChanged', { sessionId: id })]);
+      return outcome;
+    } catch (error) {
+      // A write that timed out may still land, so no cached copy can be trusted.
+      void this.#noticeChange(id);
+      cluster.tell('sessionChanged', { sessionId: id });
+      throw error;
+    }
   }
 
   async #noticeChange(id: string): Promise<void> {

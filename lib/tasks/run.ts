@@ -12,6 +12,9 @@ import { OUTCOME, answerField, stateJson, taskKey, type TaskState } from './reco
 /** Several renewals fit in a lease, so that one late timer fails no task. */
 const RENEWALS_PER_LEASE = 3;
 
+/** A shared backplane may refuse a write just before it is known to be down. */
+const SHARED_REFUSALS = 3;
+
 export function failure(message: string): TaskState {
   return { status: 'failed', statusMessage: message, error: { code: ErrorCode.InternalError, message } };
 }
@@ -28,6 +31,7 @@ export class TaskRun {
   #state: TaskState = { status: 'working' };
   #outcome: TaskState | undefined;
   #isUnsaved = false;
+  #refusedResults = 0;
   #saving: Promise<void> | undefined;
   /** The open questions: the handler's key for each key on the wire. */
   #parked: { keys: Map<string, string>; answers: Deferred<JsonObject> } | undefined;
@@ -128,9 +132,10 @@ export class TaskRun {
       } catch (error) {
         this.#isUnsaved = true;
         // With no outage to wait out, it is the result itself that cannot be stored.
-        if (!cluster.isShared && outcome?.result)
-          this.#outcome = failure(`The result could not be kept: ${messageOf(error)}`);
-        break;
+        const isRefused = outcome?.result && cluster.isOnline;
+        if (!isRefused || (cluster.isShared && ++this.#refusedResults < SHARED_REFUSALS)) break;
+        this.#outcome = failure(`The result could not be kept: ${messageOf(error)}`);
+        continue;
       }
       if (outcome) this.#stop();
       catalog.changes.publish({ kind: 'task', taskId: this.#id });
