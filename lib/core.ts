@@ -6,7 +6,7 @@ import { Load } from './dispatch/load.js';
 import { Sealer } from './input/sealer.js';
 import { ListCache } from './methods/list-cache.js';
 import { Listeners } from './methods/listeners.js';
-import { unavailable } from './protocol/errors.js';
+import { ErrorCode, McpError, unavailable } from './protocol/errors.js';
 import { Catalog } from './repository/catalog.js';
 import { ClientRequests } from './session/client-requests.js';
 import { Resumption } from './session/resumption.js';
@@ -21,12 +21,14 @@ import {
   ignore,
   isThenable,
   nextTurn,
+  sleep,
   withTimeout,
   type MaybePromise,
 } from './support/async.js';
 import { errorFields } from './support/logger.js';
 
 const BACKPLANE_START_MS = 5000;
+const DRAIN_POLL_MS = 5;
 const MOST_WARNINGS = 1000;
 
 type Hook = 'onRootsChanged' | 'onSessionEnded';
@@ -51,6 +53,8 @@ export class Core {
   isReady = false;
   isClosed = false;
   #closing: Promise<void> | undefined;
+  #drainDeadline = Infinity;
+  readonly #startedOrClosed: Promise<void>;
   readonly #closed = deferred();
   readonly closed = this.#closed.promise;
   readonly #lastWrites = new Set<Promise<void>>();
@@ -72,6 +76,7 @@ export class Core {
     this.tasks = new Tasks(this);
     this.ready = Promise.resolve(this.#start());
     this.ready.catch((error: unknown) => this.settings.logger.error(errorFields(error), 'The server failed to start.'));
+    this.#startedOrClosed = Promise.race([this.ready.catch(ignore), this.closed]);
   }
 
   get isClosing(): boolean {
@@ -79,8 +84,10 @@ export class Core {
   }
 
   async whenReady(): Promise<void> {
-    await this.ready.catch(ignore);
-    if (!this.isReady) throw unavailable('The server failed to start. Its log has the cause.');
+    await this.#startedOrClosed;
+    if (this.isReady) return;
+    this.assertOpen();
+    throw unavailable('The server failed to start. Its log has the cause.');
   }
 
   /** Runs a transport's own check of the definitions now, and again if more are still loading. */
@@ -114,8 +121,12 @@ export class Core {
     void write.then(() => this.#lastWrites.delete(write));
   }
 
-  close(graceMs = this.settings.graceMs): Promise<void> {
-    return (this.#closing ??= this.#drain(Date.now() + graceMs));
+  /** A later call can shorten the grace time, but not extend it. */
+  close(graceMs?: number): Promise<void> {
+    if (graceMs !== undefined || !this.#closing) {
+      this.#drainDeadline = Math.min(this.#drainDeadline, Date.now() + (graceMs ?? this.settings.graceMs));
+    }
+    return (this.#closing ??= this.#drain().finally(this.#closed.resolve));
   }
 
   #start(): MaybePromise<void> {
@@ -140,11 +151,15 @@ export class Core {
     return online.promise;
   }
 
-  async #drain(deadline: number): Promise<void> {
-    await this.load.idle(deadline);
+  async #drain(): Promise<void> {
+    // A handler that closes its own server is not counted until it has returned its promise.
+    await nextTurn();
+    await this.#untilIdle();
     this.isClosed = true;
     this.listeners.endAll();
-    for (const call of this.load.running) call.interrupt(unavailable('The server shut down before the call finished.'));
+    // Not `unavailable`, which invites a retry: these calls may have done part of their work.
+    const cutOff = new McpError(ErrorCode.InternalError, 'The server shut down before the call finished.');
+    for (const call of this.load.running) call.interrupt(cutOff);
     // The listens that were just ended send their results now.
     await nextTurn();
     await Promise.all(this.#lastWrites);
@@ -152,7 +167,13 @@ export class Core {
     this.sessions.close();
     this.catalog.close();
     await Promise.all(this.#lastWrites);
+    await this.#untilIdle();
+    // A client that has stopped reading would otherwise keep its socket, and so the process, alive.
+    this.load.dropUnread();
     await this.cluster.close();
-    this.#closed.resolve();
+  }
+
+  async #untilIdle(): Promise<void> {
+    while (!this.load.isIdle && Date.now() < this.#drainDeadline) await sleep(DRAIN_POLL_MS);
   }
 }

@@ -22,6 +22,7 @@ export function readMessage(exchange: Exchange, receive: (message: Message) => v
   if ((req.headers['content-encoding'] ?? 'identity') !== 'identity') {
     throw new Refusal('unsupportedMedia', 'The body must not be compressed: leave out Content-Encoding.');
   }
+  if (Number(length) > limits.messageBytes) throw tooLarge(limits);
 
   const stopCounting = Number(length) <= SMALL_BODY_BYTES ? undefined : countUpload(exchange);
   getRawBody(req, { length, limit: limits.messageBytes }, (error, bytes) => {
@@ -75,14 +76,30 @@ function refusalFor(error: getRawBody.RawBodyError, { req, core }: Exchange): Er
  * @example
  * app.use(express.json()).use('/mcp', mcpRouter(config), parserErrors);
  */
-export const parserErrors: ErrorRequestHandler = (error: { type?: string; limit?: number }, _req, res, next) => {
-  if (error.type !== 'entity.too.large' && error.type !== 'entity.parse.failed') return next(error);
-  const refusal =
-    error.type === 'entity.parse.failed'
-      ? notJson(error)
-      : new Refusal(
-          'tooLarge',
-          `The message is larger than the limit of the app's body parser (${error.limit} bytes).`,
-        );
+export const parserErrors: ErrorRequestHandler = (error: ParserError, _req, res, next) => {
+  const refusal = parserRefusal(error);
+  if (!refusal) return next(error);
   res.status(statusOf(refusal, false)).type('json').send(errorReply(undefined, refusal).text);
 };
+
+interface ParserError extends Error {
+  type?: string;
+  limit?: number;
+}
+
+function parserRefusal(error: ParserError): Refusal | undefined {
+  switch (error.type) {
+    case 'entity.parse.failed':
+      return notJson(error);
+    case 'entity.too.large':
+      return new Refusal(
+        'tooLarge',
+        `The message is larger than the limit of the app's body parser (${error.limit} bytes).`,
+      );
+    case 'charset.unsupported':
+    case 'encoding.unsupported':
+      return new Refusal('unsupportedMedia', `The app's body parser refused the body: ${error.message}.`);
+    default:
+      return undefined;
+  }
+}

@@ -100,7 +100,8 @@ export class Exchange implements Peer {
       // ASCII is the same in latin1, which Node writes without encoding it.
       res.end(reply.text, length === reply.text.length ? 'latin1' : 'utf8');
     }
-    if (length > SMALL_REPLY_BYTES) this.countUnsent();
+    // Compression middleware ends the response later, and holds the reply meanwhile.
+    if (length > SMALL_REPLY_BYTES) this.countUnsent(res.writableEnded ? res.writableLength : length);
   }
 
   sendEmpty(status: number): void {
@@ -117,13 +118,12 @@ export class Exchange implements Peer {
   };
 
   /** Counts what is left of a finished response until the client has read it. */
-  countUnsent(): void {
+  countUnsent(unsent = this.res.writableLength): void {
     const { res, core } = this;
-    const unsent = res.writableLength;
     if (unsent === 0 || res.destroyed) return;
-    core.load.unsentBytes += unsent;
-    res.once('close', () => (core.load.unsentBytes -= unsent));
-    res.setTimeout(STALL_MS, () => res.destroy());
+    const drop = (): void => void res.destroy();
+    res.once('close', core.load.holdUnread(unsent, drop));
+    res.setTimeout(STALL_MS, drop);
   }
 
   #setErrorHeaders(error: McpError): void {

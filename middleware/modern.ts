@@ -39,9 +39,9 @@ class ModernChannel extends PostChannel {
   }
 
   begin(call: Call, isStreaming: boolean): void {
+    this.call = call;
     if (isStreaming) {
       this.exchange.requireStream();
-      this.call = call;
       this.stream().onClose(() => call.cancel('The stream was closed.'));
     } else if (!this.exchange.accepts.json) {
       throw jsonRequired();

@@ -52,13 +52,14 @@ export abstract class PostChannel extends HttpChannel {
 
   reply(reply: Reply): void {
     const { exchange } = this;
+    const status = this.#statusOf(reply);
     // Until the first event has gone out, a refusal can still have its own status.
-    if (exchange.res.headersSent || (this.answersAsStream() && exchange.statusOf(reply) === 200)) {
+    if (exchange.res.headersSent || (this.answersAsStream() && status === 200)) {
       void this.stream().send(reply.text, true);
       this.stream().close();
     } else {
       this.events?.discard();
-      exchange.sendJson(reply);
+      exchange.sendJson(reply, status);
     }
   }
 
@@ -85,5 +86,11 @@ export abstract class PostChannel extends HttpChannel {
       this.events.onTokenExpired = () => this.call?.interrupt(unauthorized('The token has expired.'));
     }
     return this.events;
+  }
+
+  /** A balancer sends a request that got 503 to the next server, so that status must mean that nothing ran. */
+  #statusOf(reply: Reply): number {
+    const status = this.exchange.statusOf(reply);
+    return status === 503 && this.call?.hasStartedHandler ? 200 : status;
   }
 }

@@ -8,6 +8,7 @@ import { andThen, isThenable, type MaybePromise } from '../lib/support/async.js'
 import { ConfigError } from '../lib/support/rules.js';
 import { authenticate } from './auth.js';
 import { Exchange } from './exchange.js';
+import { waitForSocket } from './pipelining.js';
 import { route, type Transports } from './route.js';
 import { wellKnownRouter } from './well-known.js';
 
@@ -65,6 +66,7 @@ function createRouter<C extends Config>(source: ServerSource<C>, wanted: Transpo
   }
 
   function handle(req: Request, res: Response): void {
+    if (res.socket === null) return waitForSocket(req, res, () => handle(req, res));
     const exchange = new Exchange(core, req, res);
     try {
       const routed = guardAndRoute(exchange);

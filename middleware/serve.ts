@@ -70,13 +70,9 @@ export async function serve<C extends Config>(
     throw error;
   }
 
-  let closing: Promise<void> | undefined;
   // It listens on while it drains, because a running call may need its client's answer.
-  const close: RunningServer['close'] = (closeOptions) =>
-    (closing ??= server
-      .close(closeOptions)
-      .then(() => stopListening(httpServer))
-      .finally(() => unwatchSignals(close)));
+  const stopped = core.closed.then(() => stopListening(httpServer)).finally(() => unwatchSignals(close));
+  const close: RunningServer['close'] = (closeOptions) => server.close(closeOptions).finally(() => stopped);
   watchSignals(close);
   const url = `http://${isIPv6(host) ? `[${host}]` : host}:${(httpServer.address() as AddressInfo).port}${path}`;
   return { url, server, app, close };
@@ -89,7 +85,8 @@ async function stopListening(httpServer: Server): Promise<void> {
 }
 
 function watchSignals(close: RunningServer['close']): void {
-  if (running.size === 0) for (const signal of SIGNALS) process.once(signal, drainAndExit);
+  // First in line, so that it still sees an app's own `once` handler.
+  if (running.size === 0) for (const signal of SIGNALS) process.prependOnceListener(signal, drainAndExit);
   running.add(close);
 }
 

@@ -73,6 +73,7 @@ class SseChannel extends HttpChannel {
   readonly send = ignore;
   readonly abandon = ignore;
   readonly #session: Session;
+  #hasHadTurn = false;
 
   constructor(exchange: Exchange, session: Session) {
     super(exchange);
@@ -81,14 +82,16 @@ class SseChannel extends HttpChannel {
 
   /** A client that does not read its replies gets no more of them made. */
   takeTurn(): MaybePromise<void> {
+    this.#hasHadTurn = true;
     return this.#session.stream?.caughtUp?.();
   }
 
   reply({ text }: Reply): void {
     const { core } = this.exchange;
     const session = this.#session;
-    if (session.stream) return void session.stream.send(text, true);
-    const delivery = Promise.resolve(core.streams.deliver(session, text, true)).then((isDelivered) => {
+    // Pings and refusals wait for no turn, so their replies count against the stream's buffer as notifications do.
+    if (session.stream) return void session.stream.send(text, this.#hasHadTurn);
+    const delivery = Promise.resolve(core.streams.deliver(session, text, this.#hasHadTurn)).then((isDelivered) => {
       // The process that held the stream is gone, and the session with it.
       if (isDelivered === false) endSession(this.exchange, session);
     }, ignore);

@@ -47,29 +47,29 @@ export async function getStreamable(exchange: Exchange): Promise<void> {
   const { core } = exchange;
   exchange.requireStream();
   const session = await findSession(exchange);
-  core.assertOpen();
   core.sessions.touch(session);
-  const lastEventId = exchange.header('last-event-id');
-  // The stream that this one replaces must not count against it.
-  if (!core.resumption) void core.streams.release(session);
-
-  const closeStream = core.load.openStream();
   const events = new EventStream(exchange);
-  events.onClose(closeStream);
   try {
-    if (core.resumption) {
-      if (await core.resumption.serve(session, lastEventId, events, exchange)) return;
-      events.discard();
-      return exchange.sendEmpty(204);
-    }
-    const takenOver = core.streams.takeOver(session, events, exchange);
-    events.onClose(() => core.streams.abandon(session, events));
-    await takenOver;
-    events.open();
+    if (!core.resumption) return await openSessionStream(exchange, session, events);
+    if (await core.resumption.serve(session, exchange.header('last-event-id'), events, exchange)) return;
+    events.discard();
+    exchange.sendEmpty(204);
   } catch (error) {
     events.discard();
     throw error;
   }
+}
+
+async function openSessionStream(exchange: Exchange, session: Session, events: EventStream): Promise<void> {
+  const { core } = exchange;
+  core.assertOpen();
+  // The stream that this one replaces must not count against it.
+  void core.streams.release(session);
+  events.onClose(core.load.openStream());
+  const takenOver = core.streams.takeOver(session, events, exchange);
+  events.onClose(() => core.streams.abandon(session, events));
+  await takenOver;
+  events.open();
 }
 
 export async function deleteStreamable(exchange: Exchange): Promise<void> {
@@ -122,8 +122,8 @@ class SessionChannel extends PostChannel {
 
   begin(call: Call, isStreaming: boolean): void {
     const { accepts, core } = this.exchange;
-    if (!accepts.stream) return;
     this.call = call;
+    if (!accepts.stream) return;
     if (core.resumption && call.session) {
       this.#logged = core.resumption.startCall(call, this.stream());
       // The call goes on, and the client resumes with a new token.

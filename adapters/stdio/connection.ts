@@ -50,7 +50,7 @@ export class StdioConnection {
     input.on('data', (chunk: Buffer | string) =>
       this.#receiveAll(lines.push(typeof chunk === 'string' ? Buffer.from(chunk) : chunk), 0),
     );
-    input.on('end', () => void finish()).on('error', () => void finish());
+    for (const event of ['end', 'error', 'close']) input.on(event, () => void finish());
     output.on('error', () => {
       outbox.close();
       ended.resolve();

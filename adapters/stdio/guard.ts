@@ -1,4 +1,5 @@
 import type { Writable } from 'node:stream';
+import { ignore } from '../../lib/support/async.js';
 
 /** Where the protocol is written. */
 export type Output = Pick<Writable, 'writableLength' | 'on'> & {
@@ -13,6 +14,8 @@ export function guardStdout(): Output {
   const stdout = process.stdout as typeof process.stdout & { [PROTOCOL_OUTPUT]?: Output };
   if (stdout[PROTOCOL_OUTPUT]) return stdout[PROTOCOL_OUTPUT];
   const write = stdout.write.bind(stdout);
+  // A client that has gone has closed stderr too, and a log line must not crash the calls that are finishing.
+  process.stderr.on('error', ignore);
   // Always `true`: a stream piped here would otherwise wait for a drain of the wrong stream.
   stdout.write = (...args: unknown[]) => process.stderr.write(...(args as [string])) || true;
   return (stdout[PROTOCOL_OUTPUT] = {

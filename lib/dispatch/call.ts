@@ -27,6 +27,8 @@ export class Call {
   readonly envelope: Envelope | undefined;
   /** Nothing more may be sent for it. */
   isOver = false;
+  /** From here on the call may have had side effects. */
+  hasStartedHandler = false;
   abortReason: Error | undefined;
   /** The questions and answers so far, if there were any. */
   dialogue: Dialogue | undefined;

@@ -1,11 +1,9 @@
 import { nameLimit, type Limits } from '../config/limits.js';
 import { unavailable, type McpError } from '../protocol/errors.js';
-import { sleep } from '../support/async.js';
 import type { Call } from './call.js';
 
 /** A handler that ignores its signal still holds memory, but one that never returns must not hold its place for ever. */
 const ABANDONED_CALL_MS = 60_000;
-const IDLE_POLL_MS = 5;
 
 /** What the server is holding now, against its limits. */
 export class Load {
@@ -14,6 +12,7 @@ export class Load {
   readonly running = new Set<Call>();
   /** Output that clients have not read yet. */
   unsentBytes = 0;
+  readonly #unreadReplies = new Set<() => void>();
   #heldBytes = 0;
   #calls = 0;
   #streams = 0;
@@ -24,6 +23,11 @@ export class Load {
 
   get isFull(): boolean {
     return this.#heldBytes + this.unsentBytes > this.limits.bytesInFlight;
+  }
+
+  /** Every call is answered and every answer read. */
+  get isIdle(): boolean {
+    return this.running.size === 0 && this.unsentBytes === 0;
   }
 
   /** Throws unless there is room for one more call. */
@@ -69,9 +73,18 @@ export class Load {
     return () => void this.#streams--;
   }
 
-  /** Resolves when every call is answered and every answer read, or at `deadline`. */
-  async idle(deadline: number): Promise<void> {
-    while ((this.running.size > 0 || this.unsentBytes > 0) && Date.now() < deadline) await sleep(IDLE_POLL_MS);
+  /** Counts a finished reply until the function it returns is called. `drop` gives up on its reader. */
+  holdUnread(bytes: number, drop: () => void): () => void {
+    this.unsentBytes += bytes;
+    this.#unreadReplies.add(drop);
+    return () => {
+      this.unsentBytes -= bytes;
+      this.#unreadReplies.delete(drop);
+    };
+  }
+
+  dropUnread(): void {
+    for (const drop of this.#unreadReplies) drop();
   }
 
   refusal(limit: keyof Limits): McpError {
