@@ -2,6 +2,13 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 
 const MAIN = new URL('../server/main.js', import.meta.url);
+const NODE_FLAGS = [
+  '--expose-gc',
+  // The SDKs warn about listeners whenever a pipe is full.
+  '--no-warnings',
+  // V8 tidies up a process that sits idle between its turns, which undoes the warm-up.
+  '--no-memory-reducer',
+];
 
 /** A contestant's process, seen from the harness. With `stdioSetup` it serves on its standard streams at once. */
 export class ServerProcess {
@@ -15,8 +22,7 @@ export class ServerProcess {
 
   constructor(contestant, stdioSetup) {
     this.#child = fork(MAIN, [contestant.url, ...(stdioSetup ? [JSON.stringify(stdioSetup)] : [])], {
-      // The SDKs warn about listeners whenever a pipe is full.
-      execArgv: ['--expose-gc', '--no-warnings'],
+      execArgv: NODE_FLAGS,
       env: { ...process.env, NODE_ENV: 'production' },
       stdio: ['pipe', 'pipe', 'inherit', 'ipc'],
     });
