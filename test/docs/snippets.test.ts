@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { expect } from 'chai';
+import * as mainExports from 'plain-mcp';
 import { afterTest } from '../support/cleanup.js';
 
 const markdownIn = (folder) =>
@@ -20,9 +21,7 @@ const PRELUDE = {
   config: "declare const config: import('plain-mcp').Config & { tools?: []; resources?: []; prompts?: [] };",
   server: "declare const server: import('plain-mcp').McpServer;",
   db: 'declare const db: any;',
-  ...Object.fromEntries(
-    Object.keys(await import('plain-mcp')).map((name) => [name, `import { ${name} } from 'plain-mcp';`]),
-  ),
+  ...Object.fromEntries(Object.keys(mainExports).map((name) => [name, `import { ${name} } from 'plain-mcp';`])),
 };
 
 function withPrelude(code) {
