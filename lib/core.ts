@@ -174,6 +174,7 @@ export class Core {
   }
 
   async #untilIdle(): Promise<void> {
-    while (!this.load.isIdle && Date.now() < this.#drainDeadline) await sleep(DRAIN_POLL_MS);
+    while ((!this.load.isIdle || this.resumption?.hasUncollected) && Date.now() < this.#drainDeadline)
+      await sleep(DRAIN_POLL_MS);
   }
 }

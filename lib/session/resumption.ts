@@ -4,7 +4,7 @@ import type { Peer, Stream } from '../dispatch/channel.js';
 import { ErrorCode, McpError, Refusal, unavailable } from '../protocol/errors.js';
 import { errorReply, notification } from '../protocol/outgoing.js';
 import type { RequestId } from '../protocol/types.js';
-import { deferred, ignore, sleep, withTimeout } from '../support/async.js';
+import { deferred, ignore, withTimeout } from '../support/async.js';
 import {
   CALL_STREAM,
   LoggedStream,
@@ -29,7 +29,6 @@ const WRITER_CHECK_MS = 2000;
 
 /** How much later than `retryMs` a polling client may come for its result. */
 const POLL_SLACK_MS = 2000;
-const COLLECTED_POLL_MS = 10;
 
 /** The last event that a client has had. */
 interface Position {
@@ -95,9 +94,9 @@ export class Resumption {
     }
   }
 
-  /** For a drain: resolves when polling clients have fetched the replies that only this process has, or at `deadline`. */
-  async collected(deadline: number): Promise<void> {
-    while (this.#uncollected.size > 0 && Date.now() < deadline) await sleep(COLLECTED_POLL_MS);
+  /** A drain waits while polling clients have yet to fetch replies that only this process has. */
+  get hasUncollected(): boolean {
+    return this.#uncollected.size > 0;
   }
 
   /** The clients of a closing process resume elsewhere. */

@@ -114,7 +114,8 @@ export class SharedSessions extends Sessions {
 
   /** In the background: no call waits for it. */
   #renew(session: Session): void {
-    if (session.kind === 'direct') return;
+    // A session that is still in its `initialize` has no record yet.
+    if (session.kind === 'direct' || this.live.get(session.id) !== session) return;
     session.renewedAt = session.activeAt;
     const fields = { activeAt: String(session.activeAt), ...(!this.unused.has(session) && { [USED]: '1' }) };
     this.core.cluster.backplane.update(sessionKey(session.id), fields, { ttlMs: this.#ttlMs }).then(

@@ -1,5 +1,5 @@
 // A task as the backplane stores it. Its `outcome` field is written once, which settles every race for the end.
-import { FORMAT, checkFormat } from '../backplane/format.js';
+import { FORMAT } from '../backplane/format.js';
 import type { Fields } from '../backplane/types.js';
 import type { TaskOptions } from '../config/types.js';
 import type { InputRequests } from '../input/requests.js';
@@ -48,7 +48,6 @@ export function newTaskFields(owner: string | undefined, { ttlMs, leaseMs }: Tas
 }
 
 export function readTask(taskId: string, fields: Fields, { pollIntervalMs }: TaskOptions): Task {
-  checkFormat(fields.format);
   const state = JSON.parse(fields[OUTCOME] ?? fields.state!) as TaskState & { lastUpdatedAt: string };
   const task = { taskId, ...state, createdAt: fields.createdAt!, ttlMs: Number(fields.ttlMs), pollIntervalMs };
   if (!state.inputRequests) return task;

@@ -1,3 +1,4 @@
+import { checkFormat } from '../backplane/format.js';
 import type { Fields } from '../backplane/types.js';
 import type { Core } from '../core.js';
 import type { Auth } from '../define/context.js';
@@ -99,8 +100,10 @@ export class Tasks {
     this.#runs.get(taskId)?.sync().catch(ignore);
   }
 
-  #read(taskId: string): Promise<Fields | undefined> {
-    return this.#core.cluster.backplane.read(taskKey(taskId));
+  async #read(taskId: string): Promise<Fields | undefined> {
+    const fields = await this.#core.cluster.backplane.read(taskKey(taskId));
+    if (fields) checkFormat(fields.format);
+    return fields;
   }
 
   /** Another subject's task looks like a missing one. */
