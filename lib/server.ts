@@ -72,7 +72,12 @@ export function createMcpServer<C extends Config>(config: C): McpServer<C> {
       return listRoots(core, session, { timeoutMs });
     },
     sendProgress: (...args) => sendProgress(core, ...args),
-    setRootsChangedHandler: (handler) => void (core.hooks.onRootsChanged = handler),
+    setRootsChangedHandler(handler) {
+      if (handler !== null && typeof handler !== 'function') {
+        throw new TypeError('setRootsChangedHandler takes a function, or null to unset it.');
+      }
+      core.hooks.onRootsChanged = handler;
+    },
     close: (options) => core.close(options?.graceMs),
   };
   return Object.defineProperty(server, CORE, { value: core });
@@ -82,6 +87,9 @@ async function sendProgress(
   core: Core,
   ...[sessionId, token, progress, total, message]: Parameters<McpServer['sendProgress']>
 ): Promise<boolean> {
+  if (typeof token !== 'string' && typeof token !== 'number') {
+    throw new TypeError('A progress token is a string or a number. ctx.progressToken is undefined if none was sent.');
+  }
   if (!Number.isFinite(progress)) throw new TypeError('Progress must be a finite number.');
   const session = await core.sessions.lookUp(sessionId);
   if (!session?.dialect) return false;

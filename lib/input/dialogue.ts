@@ -69,12 +69,13 @@ export class Dialogue {
 
   /** Keeps the answers to what was asked, and ignores the rest. */
   receive(responses: JsonObject): void {
-    const { asked, recorded, responses: explicit } = this.state;
-    for (const [key, { method, digest }] of Object.entries(asked)) {
+    const { state } = this;
+    for (const [key, { method, digest }] of Object.entries(state.asked)) {
       if (own(responses, key) === undefined) continue;
       const response = checkResponse(key, responses[key], method);
-      if (digest) recorded[key] = { digest, response };
-      else explicit[key] = response;
+      // Copied, because a key may come from data, and assigning to `__proto__` would store nothing.
+      if (digest) state.recorded = { ...state.recorded, [key]: { digest, response } };
+      else state.responses = { ...state.responses, [key]: response };
     }
   }
 
@@ -108,10 +109,11 @@ export class Dialogue {
   }
 }
 
-/** Ties state to its caller, method, definition and arguments, in whatever order the client writes their keys. */
-function bindingOf({ channel, request: { method, params } }: Call): string {
+/** Ties state to its server, caller, method, definition and arguments, in whatever order the client writes their keys. */
+function bindingOf({ core, channel, request: { method, params } }: Call): string {
   const target = method === 'resources/read' ? params.uri : params.name;
-  return JSON.stringify([channel.auth?.subject ?? null, method, target, params.arguments ?? {}], (_, value: unknown) =>
+  const parts = [core.settings.name, channel.auth?.subject ?? null, method, target, params.arguments ?? {}];
+  return JSON.stringify(parts, (_, value: unknown) =>
     isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
   );
 }

@@ -34,15 +34,20 @@ function toField(property: JsonObject | boolean, name: string): JsonObject {
 function withoutNull(schema: JsonObject): JsonObject {
   const types = [schema.type].flat().filter((type) => type !== 'null');
   const others = subschemasOf(schema.anyOf).filter(({ type }) => type !== 'null');
-  if (others.length === 1) return { ...others[0], ...omit(schema, 'anyOf') };
-  return { ...schema, type: types.length === 1 ? types[0] : undefined, anyOf: schema.anyOf && others };
+  if (others.length === 1) return withoutNull({ ...others[0], ...omit(schema, 'anyOf') });
+  return {
+    ...schema,
+    type: types.length === 1 ? types[0] : undefined,
+    anyOf: schema.anyOf && others,
+    enum: Array.isArray(schema.enum) ? schema.enum.filter((value) => value !== null) : undefined,
+  };
 }
 
 function choiceField(schema: JsonObject, titledKeyword: 'oneOf' | 'anyOf'): JsonObject | undefined {
   const options = subschemasOf(schema.oneOf ?? schema.anyOf);
   const valuesOf = (node: JsonObject): unknown => node.enum ?? [node.const];
   const values = options.length > 0 ? options.flatMap(valuesOf) : valuesOf(schema);
-  if (!isStringList(values)) return undefined;
+  if (!isStringList(values) || values.length === 0) return undefined;
   if (!options.some(({ title }) => title) || options.length !== values.length) {
     return { type: 'string', enum: values, enumNames: schema.enumNames };
   }

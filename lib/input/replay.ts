@@ -8,6 +8,7 @@ import { deferred, ignore, nextTurn, type Awaitable, type MaybePromise } from '.
 import { nodeCrypto } from '../support/ids.js';
 import { throughJson } from '../support/json.js';
 import { own } from '../support/objects.js';
+import { computeFor, isComputingFor } from './computations.js';
 import type { DialogueState } from './dialogue.js';
 import { inputRequired } from './input-required.js';
 import { parseFormResponse } from './responses.js';
@@ -18,18 +19,21 @@ const CONFIRMATION = {
   required: ['confirm'],
 };
 
+/** A loop that waits for a better answer under one key gets the same one at once, for ever, and stalls the process. */
+const MOST_REPEATS = 100;
+
 export class Replay {
   /** The questions that have no answer yet, and their digests. */
-  readonly requests: Record<string, InputRequest> = {};
-  readonly digests: Record<string, string> = {};
+  requests: Record<string, InputRequest> = {};
+  digests: Record<string, string> = {};
+  readonly #id = Symbol('replay');
   readonly #state: DialogueState;
-  readonly #seen = new Map<string, string>();
+  readonly #seen = new Map<string, { digest: string; times: number }>();
   readonly #computed = new Map<string, Promise<unknown>>();
   readonly #working = new Set<Promise<unknown>>();
   readonly #blocked = deferred();
   #failure: { error: unknown } | undefined;
   #isBlocked = false;
-  #isComputing = false;
   #isOver = false;
 
   constructor(state: DialogueState) {
@@ -55,6 +59,11 @@ export class Replay {
   }
 
   question<T>(key: string, build: () => InputRequest, read: (response: never) => MaybePromise<T>): Promise<T> {
+    if (isComputingFor(this.#id)) {
+      const error = new TypeError(`The question "${key}" is asked inside once(). Ask it before.`);
+      this.#block({ error });
+      throw error;
+    }
     return new Promise((resolve) => {
       if (this.#isOver) return;
       const answer = async (): Promise<void> => {
@@ -68,33 +77,38 @@ export class Replay {
 
   once<T>(key: string, compute: () => Awaitable<T>): Promise<T> {
     if (this.#isOver) return new Promise(ignore);
+    checkKey(key);
     if (!this.#computed.has(key)) this.#computed.set(key, this.#work(this.#remember(key, compute)));
     return this.#computed.get(key) as Promise<T>;
   }
 
   async #remember(key: string, compute: () => unknown): Promise<unknown> {
     if (!own(this.#state.once, key)) {
-      this.#isComputing = true;
-      const computing = new Promise((resolve) => resolve(compute()));
-      this.#isComputing = false;
-      this.#state.once[key] = { value: throughJson(await computing) };
+      const value = throughJson(await computeFor(this.#id, compute));
+      this.#state.once = { ...this.#state.once, [key]: { value } };
     }
     return structuredClone(this.#state.once[key]!.value);
   }
 
   /** The answer, if it was given to this very question: consent to "Pay 10?" must never pay 99. */
   #lookUp(key: string, request: InputRequest): InputResponse | undefined {
-    if (typeof key !== 'string') throw new TypeError('A question takes its key, a string, first.');
-    if (this.#isComputing) throw new TypeError(`The question "${key}" is asked inside once(). Ask it before.`);
+    checkKey(key);
     const digest = nodeCrypto().hash('sha256', JSON.stringify(request), 'base64url');
-    if ((this.#seen.get(key) ?? digest) !== digest)
-      throw new TypeError(`Two different questions share the key "${key}".`);
-    this.#seen.set(key, digest);
+    this.#noteUse(key, digest);
     const recorded = own(this.#state.recorded, key);
     if (recorded?.digest === digest) return recorded.response;
-    this.requests[key] = request;
-    this.digests[key] = digest;
+    this.requests = { ...this.requests, [key]: request };
+    this.digests = { ...this.digests, [key]: digest };
     return undefined;
+  }
+
+  #noteUse(key: string, digest: string): void {
+    const seen = this.#seen.get(key) ?? { digest, times: 0 };
+    this.#seen.set(key, seen);
+    if (seen.digest !== digest) throw new TypeError(`Two different questions share the key "${key}".`);
+    if (++seen.times > MOST_REPEATS) {
+      throw new TypeError(`The question "${key}" is asked in a loop, but a key has one answer. Give each try its own.`);
+    }
   }
 
   #block(failure?: { error: unknown }): void {
@@ -109,6 +123,10 @@ export class Replay {
     work.then(done, done);
     return work;
   }
+}
+
+function checkKey(key: unknown): void {
+  if (typeof key !== 'string') throw new TypeError('A question, or once(), takes its key first, and that is a string.');
 }
 
 /** The context of `ask`: the call's own, and the ways to put a question. */

@@ -6,7 +6,7 @@ import { blockFor } from '../protocol/dialect.js';
 import { ToolError } from '../protocol/errors.js';
 import type { ContentBlock, InputRequest, SamplingBlock, SamplingParams } from '../protocol/types.js';
 import { randomId } from '../support/ids.js';
-import { isObject, mapValues, toList, type JsonObject } from '../support/objects.js';
+import { isObject, mapValues, own, toList, type JsonObject } from '../support/objects.js';
 import { formFor } from './forms.js';
 
 export type InputRequests = Readonly<Record<string, InputRequest>>;
@@ -31,7 +31,7 @@ export function requestsFor(call: Call, compiled: Compiled, requests: InputReque
 function capabilityFor(request: InputRequest): CapabilityName {
   const { method, params } = request ?? {};
   if (method === 'roots/list') return 'roots';
-  if (method === 'sampling/createMessage' && Array.isArray(params?.messages)) {
+  if (method === 'sampling/createMessage' && Array.isArray(params?.messages) && Number.isInteger(params.maxTokens)) {
     return params.tools || params.toolChoice ? 'sampling.tools' : 'sampling';
   }
   if (method === 'elicitation/create' && typeof params?.message === 'string') {
@@ -39,7 +39,8 @@ function capabilityFor(request: InputRequest): CapabilityName {
     if (params.mode !== 'url' && isObject(params.requestedSchema)) return 'elicitation';
   }
   throw new TypeError(
-    'An input request must be a whole elicitation/create, sampling/createMessage or roots/list request.',
+    'An input request must be roots/list, sampling/createMessage with "messages" and "maxTokens", or ' +
+      'elicitation/create with "message" and either "requestedSchema" or an absolute "url".',
   );
 }
 
@@ -52,10 +53,12 @@ function elicitationFor({ revision }: Call, params: JsonObject): JsonObject {
 }
 
 function samplingFor({ revision, dialect, client }: Call, params: JsonObject): JsonObject {
+  const { audio, samplingTools } = revision;
+  const allowed = { text: true, image: true, audio, tool_use: samplingTools, tool_result: samplingTools };
   const convert = (part: string | SamplingBlock): unknown => {
     if (typeof part === 'string') return { type: 'text', text: part };
-    const isKnown = part.type.startsWith('tool_') ? revision.samplingTools : part.type !== 'audio' || revision.audio;
-    if (!isKnown) throw new ToolError(`Revision ${revision.version} cannot send ${part.type} content to a model.`);
+    if (!own(allowed, part.type))
+      throw new ToolError(`Revision ${revision.version} cannot send ${part.type} content to a model.`);
     return blockFor(dialect, part as ContentBlock);
   };
   const messages = (params as unknown as SamplingParams).messages.map((message) => {

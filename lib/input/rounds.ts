@@ -31,6 +31,7 @@ export function runHandler(call: Call, invocation: Invocation, notifier?: Notifi
   if (call.abortReason) throw call.abortReason;
   const { definition } = invocation.compiled;
   const notify = notifier ?? (definition.streaming ? createNotifier(call) : NO_NOTIFIER);
+  call.hasStartedHandler = true;
   return andThen(definition.handler(invocation.args, call.ctx, notify), (value) =>
     isInputRequired(value) ? askForHandler(call, invocation, value, notify) : invocation.finish(value),
   );
@@ -55,6 +56,7 @@ export async function converse(call: Call, invocation: Invocation, proceed: Step
   if (isRepeat || !dialogue.isResumed) dialogue.restart();
 
   for (;;) {
+    if (call.abortReason) throw call.abortReason;
     const replay = new Replay(dialogue.state);
     const answers = await replay.run(() => compiled.definition.ask!(args, askContext(call, replay)));
     if (call.abortReason) throw call.abortReason;

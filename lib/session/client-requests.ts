@@ -48,6 +48,7 @@ export class ClientRequests {
   }
 
   async send(session: Session, method: string, options: ClientRequestOptions): Promise<JsonObject> {
+    if (!((options.timeoutMs ?? 0) >= 0)) throw new TypeError('A timeout must be a number of milliseconds, or null.');
     const call = options.call?.isOver ? undefined : options.call;
     if (options.call?.abortReason) throw options.call.abortReason;
     if (!call) return this.#exchange(session, method, { ...options, call });
