@@ -37,8 +37,8 @@ export const COMMON_RULES = {
   icons: ICONS_RULE,
   annotations: rules.object,
   _meta: rules.object,
-  input: SCHEMA_RULE,
-  handler: rules.required(rules.callable),
+  input: rules.elsewhere(['inputSchema', 'argsSchema', 'arguments', 'parameters', 'schema'], SCHEMA_RULE),
+  handler: rules.elsewhere(['execute', 'run', 'callback'], rules.required(rules.callable)),
   ask: rules.callable,
   streaming: rules.boolean,
   requiredCapabilities: rules.rule(

@@ -1,4 +1,5 @@
 import { resourceInfoFor, type Dialect } from '../protocol/dialect.js';
+import { requiredOf } from '../schema/walk.js';
 import type { JsonObject } from '../support/objects.js';
 import * as rules from '../support/rules.js';
 import { CACHE_HINT_RULES, COMMON_RULES, COMPLETE_RULE, Compiled, compiler } from './compiled.js';
@@ -12,7 +13,21 @@ const RESOURCE_RULES = {
     'a URI with a scheme, such as "note://7". For one with {variables}, use "uriTemplate"',
     (value) => typeof value === 'string' && /^[a-z][a-z\d+.-]*:[^{}]*$/i.test(value),
   ),
-  uriTemplate: rules.nonEmptyString,
+  uriTemplate: rules.rule(
+    'a template with variables, such as "note://{id}". For one without, use "uri"',
+    (value) => typeof value === 'string' && /[{}]/.test(value),
+  ),
+  annotations: rules.objectOf({
+    audience: rules.rule(
+      'an array of "user" and "assistant"',
+      (value) => Array.isArray(value) && value.every(rules.oneOf('user', 'assistant').test),
+    ),
+    priority: rules.rule('a number from 0 to 1', (value) => typeof value === 'number' && value >= 0 && value <= 1),
+    lastModified: rules.rule(
+      'an ISO 8601 date-time such as "2026-01-31T09:00:00Z"',
+      (value) => typeof value === 'string' && /^\d{4}-\d\d-\d\dT.+(Z|[+-]\d\d:\d\d)$/.test(value),
+    ),
+  }),
   mimeType: rules.nonEmptyString,
   size: rules.integer(0),
   list: rules.callable,
@@ -34,7 +49,16 @@ export class CompiledResource extends Compiled<ResourceDefinition> {
     } else {
       this.template = this.inKey('uriTemplate', () => new UriTemplate(uriTemplate));
       this.checkCompleters(definition.complete, this.template.names);
+      this.#checkInput(this.template.names);
     }
+  }
+
+  #checkInput(names: string[]): void {
+    const unfilled = requiredOf(this.inputSchema).find((name) => !names.includes(name));
+    if (unfilled === undefined) return;
+    throw this.mistake(
+      `"input" requires "${unfilled}", which is not a variable. The variables are: ${names.join(', ')}.`,
+    );
   }
 
   protected describe(dialect: Dialect): JsonObject {

@@ -27,7 +27,7 @@ const TOOL_RULES = {
     idempotentHint: rules.boolean,
     openWorldHint: rules.boolean,
   }),
-  output: SCHEMA_RULE,
+  output: rules.elsewhere(['outputSchema'], SCHEMA_RULE),
   task: rules.oneOf(true, false, 'required'),
   rateLimit: rules.either(RATE_LIMIT_RULE, rules.oneOf(false)),
 };

@@ -33,8 +33,8 @@ export class UriTemplate {
   constructor(template: string) {
     const [prefix = '', ...rest] = template.split(/\{([^{}]*)\}/);
     if (/[{}]/.test(prefix + rest.join(''))) throw new Error('a brace has no partner.');
-    for (let at = 0; at < rest.length; at += 2) this.#addExpression(rest[at]!, rest[at + 1]!);
     this.prefix = prefix;
+    for (let at = 0; at < rest.length; at += 2) this.#addExpression(rest[at]!, rest[at + 1]!);
     this.suffix = this.#queryStart ? '' : (this.#slots.at(-1)?.literal ?? '');
     this.names = [...this.#slots, ...this.#query].map(({ name }) => name);
     if (new Set(this.names).size < this.names.length) throw new Error('a variable appears twice. Rename one.');
@@ -73,34 +73,51 @@ export class UriTemplate {
       this.#query.push(...variables);
       return;
     }
+    const isInWrittenQuery = this.prefix.includes('?') || this.#slots.some((slot) => slot.literal.includes('?'));
     for (const [index, variable] of variables.entries()) {
       const isLast = index === variables.length - 1;
-      this.#slots.push({ ...variable, ...placeOf(operator, variable, index, isLast), literal: isLast ? literal : '' });
+      const place = placeOf(operator, variable, index, isLast);
+      const stops = place.stops + (isInWrittenQuery && operator === '' ? '&' : '');
+      this.#slots.push({ ...variable, ...place, stops, literal: isLast ? literal : '' });
     }
   }
 
-  /** Greedy, with backtracking that never tries an end twice, so the time is linear in the URI's length. */
+  /** The text of each slot. Nothing backtracks, so the time is linear in the URI's length. */
   #split(text: string): (string | undefined)[] | undefined {
-    const values: (string | undefined)[] = [];
-    const ceilings = this.#slots.map(() => text.length);
-
-    const fits = (index: number, at: number): boolean => {
-      const slot = this.#slots[index];
-      if (!slot) return at === text.length;
-      const restFits = (end: number): boolean =>
-        text.startsWith(slot.literal, end) && fits(index + 1, end + slot.literal.length);
-      if (text.startsWith(slot.lead, at)) {
-        const start = at + slot.lead.length;
-        let end = start;
-        while (end < ceilings[index]! && !slot.stops.includes(text[end]!)) end++;
-        while (end > start && !restFits(end)) end--;
-        if (end > start) return Boolean((values[index] = text.slice(start, end)));
-        ceilings[index] = Math.min(ceilings[index]!, start);
+    const fits = this.#fitTable(text);
+    let at = this.prefix.length;
+    if (!fits[0]![at]) return undefined;
+    return this.#slots.map(({ lead, stops, literal }, index) => {
+      // A value is as long as it can be, unless it would swallow the next one: `{name}{.extension}`.
+      const yields = literal === '' && Boolean(this.#slots[index + 1]?.lead);
+      const start = at + lead.length;
+      let value: string | undefined;
+      for (let end = start; text.startsWith(lead, at) && end < text.length && !stops.includes(text[end]!);) {
+        if (!text.startsWith(literal, ++end) || !fits[index + 1]![end + literal.length]) continue;
+        value = text.slice(start, end);
+        if (yields) break;
       }
-      return slot.lead !== '' && restFits(at);
-    };
+      at = (value === undefined ? at : start + value.length) + literal.length;
+      return value;
+    });
+  }
 
-    return fits(0, this.prefix.length) ? values : undefined;
+  /** `table[index][at]` says whether the slots from `index` on match the text from `at` to its end. */
+  #fitTable(text: string): Uint8Array[] {
+    const table = [new Uint8Array(text.length + 1).fill(1, text.length)];
+    for (const { lead, stops, literal } of this.#slots.toReversed()) {
+      const next = table[0]!;
+      const restFits = (at: number): boolean => next[at + literal.length] === 1 && text.startsWith(literal, at);
+      const valueFits = new Uint8Array(text.length + 1);
+      const fits = lead === '' ? valueFits : new Uint8Array(text.length + 1);
+      for (let at = text.length; at >= this.prefix.length; at--) {
+        if (at < text.length && !stops.includes(text[at]!) && (valueFits[at + 1] || restFits(at + 1)))
+          valueFits[at] = 1;
+        if (lead !== '' && (restFits(at) || (valueFits[at + lead.length] && text.startsWith(lead, at)))) fits[at] = 1;
+      }
+      table.unshift(fits);
+    }
+    return table;
   }
 
   #readQuery(text: string, variables: Variables): void {

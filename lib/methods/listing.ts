@@ -86,13 +86,16 @@ function select<D extends Definition>(
   request: PageRequest,
 ): MaybePromise<Selection<D>> {
   const page = listing.read ? listing.read(request) : andThen(listing.repository.list(request, call.ctx), toPage);
-  return andThen(page, ({ items, nextCursor }) =>
-    andThen(all(items.map((item) => (listing.belongs?.(item) ?? true) && canSee(call, item))), (isShown) => ({
+  return andThen(page, ({ items, nextCursor }) => {
+    if (request.cursor !== undefined && nextCursor?.toString() === request.cursor) {
+      throw new TypeError("A repository's list gave back the cursor that it was asked for, so it would never end.");
+    }
+    return andThen(all(items.map((item) => (listing.belongs?.(item) ?? true) && canSee(call, item))), (isShown) => ({
       items,
       isShown,
       nextCursor: nextCursor?.toString(),
-    })),
-  );
+    }));
+  });
 }
 
 /** A page with gaps is filled from the next ones. It then ends on a shown entry, so its cursor names no hidden one. */

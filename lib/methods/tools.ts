@@ -5,7 +5,7 @@ import { ToolError, invalidParams } from '../protocol/errors.js';
 import type { Result } from '../protocol/outgoing.js';
 import { toolResult } from '../results/tool.js';
 import type { Parse } from '../schema/compiled.js';
-import { parseObjectText } from '../schema/repair.js';
+import { parseObjectText, type RepairPolicy } from '../schema/repair.js';
 import { andThen, type MaybePromise } from '../support/async.js';
 import { isObject, quote, type JsonObject } from '../support/objects.js';
 import { checkCapabilities, checkRateLimit, checkScopes, findVisible } from './access.js';
@@ -51,9 +51,12 @@ function runTool(call: Call, tool: CompiledTool, given: JsonObject): MaybePromis
   });
 }
 
-function parseArguments({ core }: Call, { input, definition }: CompiledTool, given: JsonObject): MaybePromise<Parse> {
+function parseArguments({ core, channel }: Call, tool: CompiledTool, given: JsonObject): MaybePromise<Parse> {
+  const { input, definition, headerArguments } = tool;
   if (!input) return { value: {} };
   const { limits, repairArguments } = core.settings;
-  const policy = { isReadOnly: definition.annotations?.readOnlyHint === true, isFromForm: false };
+  const policy: RepairPolicy = { isReadOnly: definition.annotations?.readOnlyHint === true, isFromForm: false };
+  // Repair can bring out an argument that no gateway saw in a header.
+  if (headerArguments.length > 0) policy.check = (repaired) => channel.checkArguments?.(headerArguments, repaired);
   return input.parseInput(given, limits, repairArguments ? policy : undefined);
 }

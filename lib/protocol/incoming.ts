@@ -32,6 +32,7 @@ const BYTES_PER_VALUE = 48;
 const ID_AT_START =
   /^\s*\{\s*(?:"(?:jsonrpc|method)"\s*:\s*"[\w./]*"\s*,\s*)*"id"\s*:\s*(0|[1-9]\d{0,14}|"[\w:.-]*")\s*,/;
 const ID_AT_END = /,\s*"id"\s*:\s*(0|[1-9]\d{0,14}|"[\w:.-]*")\s*\}\s*$/;
+const RESPONSE_START = /^\s*\{\s*(?:"(?:jsonrpc|id)"\s*:[^,]*,\s*)*"(?:result|error)"\s*:/;
 
 /** How much of each end of a message `peekId` reads. */
 export const PEEK_LENGTH = 160;
@@ -71,6 +72,7 @@ export function notJson(error: unknown): Refusal {
 
 /** The id of a message that will not be parsed, so that its sender need not wait for a timeout. */
 export function peekId(start: string, end: string): RequestId | undefined {
+  if (RESPONSE_START.test(start)) return undefined;
   const id = (ID_AT_START.exec(start) ?? ID_AT_END.exec(end))?.[1];
   return id === undefined ? undefined : (JSON.parse(id) as RequestId);
 }
@@ -85,7 +87,7 @@ function classify(value: unknown, weight: number): Message {
 
   const { method, params = {} } = value;
   const id = isRequestId(value.id) ? value.id : undefined;
-  if (value.jsonrpc !== '2.0') throw invalid('"jsonrpc" must be "2.0".', id);
+  if (value.jsonrpc !== '2.0') throw invalid('"jsonrpc" must be "2.0".', idToEcho(value, id));
   if (method === undefined) return classifyResponse(value, id);
   if (id === undefined && value.id !== undefined) throw invalid('"id" must be a string or a whole number.');
   if (typeof method !== 'string') throw invalid('"method" must be a string.', id);
@@ -96,10 +98,19 @@ function classify(value: unknown, weight: number): Message {
   return { kind: 'request', id, method, params: params ?? {}, weight };
 }
 
-function classifyResponse({ result, error }: JsonObject, id: RequestId | undefined): Response {
+/** A response carries one of our ids. Echoed, it would answer the client's own request of the same number. */
+function idToEcho(message: JsonObject, id: RequestId | undefined): RequestId | undefined {
+  return message.method === undefined && ('result' in message || 'error' in message) ? undefined : id;
+}
+
+function classifyResponse(message: JsonObject, id: RequestId | undefined): Response {
+  const { result, error } = message;
   if (isObject(error)) return { kind: 'response', id, error };
   if (isObject(result) && id !== undefined) return { kind: 'response', id, result };
-  throw invalid('A JSON-RPC message needs a "method", or an "id" with a "result" or "error" object.', id);
+  throw invalid(
+    'A JSON-RPC message needs a "method", or an "id" with a "result" or "error" object.',
+    idToEcho(message, id),
+  );
 }
 
 function invalid(message: string, requestId?: RequestId): Refusal {

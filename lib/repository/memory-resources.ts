@@ -13,6 +13,7 @@ export class InMemoryResourceRepository extends InMemoryRepository<ResourceDefin
   constructor(definitions: Iterable<ResourceDefinition> = []) {
     super({
       noun: 'Resource',
+      list: 'resources',
       check: compileResource,
       keyOf: ({ uri, uriTemplate }) => uri ?? uriTemplate!,
       textOf: String,

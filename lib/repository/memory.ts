@@ -1,4 +1,5 @@
 import { checkCompletion, nameCompletion } from '../define/completion.js';
+import { kindOf, type DefinitionKind } from '../define/define.js';
 import { compilePrompt } from '../define/prompt.js';
 import { compileTool } from '../define/tool.js';
 import type { CompletionDefinition, CompletionKey, PromptDefinition, ToolDefinition } from '../define/types.js';
@@ -10,6 +11,7 @@ import type { Page, PageRequest, Repository } from './types.js';
 /** What one kind of definition brings to the generic repository. */
 export interface Kind<Definition, Key> {
   noun: string;
+  list: DefinitionKind;
   check(definition: Definition): unknown;
   keyOf(definition: Definition): Key;
   textOf(key: Key): string;
@@ -34,6 +36,11 @@ export class InMemoryRepository<Definition, Key = string> implements Repository<
 
   /** Adds a definition. One whose key is taken is an error: remove the old one first. */
   add(definition: Definition): this {
+    const home = kindOf(definition) ?? this.#kind.list;
+    if (home !== this.#kind.list) {
+      const { name = 'A completion' } = definition as { name?: string };
+      throw new ConfigError(`${name} is in "${this.#kind.list}", but was defined for "${home}". Move it there.`);
+    }
     this.#kind.check(definition);
     const key = this.#kind.textOf(this.#kind.keyOf(definition));
     if (this.stored(key)) {
@@ -102,6 +109,7 @@ export class InMemoryToolRepository extends InMemoryRepository<ToolDefinition> {
   constructor(definitions: Iterable<ToolDefinition> = []) {
     super({
       noun: 'Tool',
+      list: 'tools',
       check: compileTool,
       keyOf: ({ name }) => name,
       textOf: String,
@@ -116,6 +124,7 @@ export class InMemoryPromptRepository extends InMemoryRepository<PromptDefinitio
   constructor(definitions: Iterable<PromptDefinition> = []) {
     super({
       noun: 'Prompt',
+      list: 'prompts',
       check: compilePrompt,
       keyOf: ({ name }) => name,
       textOf: String,
@@ -128,7 +137,13 @@ export class InMemoryPromptRepository extends InMemoryRepository<PromptDefinitio
 /** Completions in memory, by prompt or template and argument. */
 export class InMemoryCompletionRepository extends InMemoryRepository<CompletionDefinition, CompletionKey> {
   constructor(definitions: Iterable<CompletionDefinition> = []) {
-    super({ noun: 'Completion for', check: checkCompletion, keyOf: (key) => key, textOf: nameCompletion });
+    super({
+      noun: 'Completion for',
+      list: 'completions',
+      check: checkCompletion,
+      keyOf: (key) => key,
+      textOf: nameCompletion,
+    });
     this.addAll(definitions);
   }
 }

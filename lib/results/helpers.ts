@@ -68,7 +68,12 @@ export function isBytes(value: unknown): value is ArrayBufferView | ArrayBuffer 
 }
 
 export function toBase64(data: ArrayBufferView | ArrayBuffer | string): string {
-  if (typeof data === 'string') return data;
+  if (typeof data === 'string') {
+    if (!/[^A-Za-z\d+/=\r\n]/.test(data)) return data;
+    throw new TypeError(
+      'A string given as binary content must be bare base64. For other text, pass Buffer.from(text).',
+    );
+  }
   const bytes = ArrayBuffer.isView(data)
     ? Buffer.from(data.buffer, data.byteOffset, data.byteLength)
     : Buffer.from(data);

@@ -3,7 +3,7 @@ import type { CompiledTool } from '../define/tool.js';
 import { blockFor, type Dialect } from '../protocol/dialect.js';
 import { Serialized, type Result } from '../protocol/outgoing.js';
 import type { ContentBlock, ToolResult } from '../protocol/types.js';
-import { andThen, type MaybePromise } from '../support/async.js';
+import { andThen, recover, type MaybePromise } from '../support/async.js';
 import { toJson } from '../support/json.js';
 import { isObject, omit, type JsonObject } from '../support/objects.js';
 import { isBlock, isBytes, isExplicitResult, isHelperBlock, isListOf } from './helpers.js';
@@ -42,7 +42,8 @@ function asResult(value: object, tool: CompiledTool): ToolResult | undefined {
     return items.some(isHelperBlock) ? { content: items.filter((item) => item !== undefined).map(toBlock) } : undefined;
   }
   const { content, structuredContent, isError } = value;
-  const mayLackContent = structuredContent !== undefined || isExplicitResult(value);
+  const isOfAnotherKind = 'contents' in value || 'messages' in value;
+  const mayLackContent = structuredContent !== undefined || (isExplicitResult(value) && !isOfAnotherKind);
   if (isProtocolResult(value, RESULT_KEYS, content === undefined ? mayLackContent : isListOf(content, isBlock))) {
     // With `output`, a record whose only field is an empty `content` list is that output.
     return tool.output && !mayLackContent && !isError ? undefined : value;
@@ -85,7 +86,10 @@ function finish(given: ToolResult, structured: unknown, needsWrapping: boolean, 
 
 /** A handler's own text copy of the unparsed value would leak what `output` dropped, so it is replaced. */
 function withTextCopy(content: ContentBlock[], unparsed: unknown, json: string, needsCopy: boolean): ContentBlock[] {
-  const unparsedJson = JSON.stringify(unparsed);
+  const unparsedJson = recover(
+    () => JSON.stringify(unparsed),
+    () => json,
+  ) as string;
   const copies = content.filter((block) => block.type === 'text' && spells(block.text, unparsedJson));
   if (copies.length === 0) return needsCopy ? [...content, { type: 'text', text: json }] : content;
   if (unparsedJson === json) return content;

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../support/objects.js';
+import type { JsonObject } from '../support/objects.js';
 import { fieldAt, walkSchema } from './walk.js';
 
 /** An argument that modern HTTP clients mirror into an `Mcp-Param-*` header. */
@@ -16,7 +16,7 @@ export function headerArguments(schema: JsonObject): HeaderArgument[] {
   if (!JSON.stringify(schema).includes('"x-mcp-header"')) return found;
   walkSchema(schema, (node, location) => {
     const name = node['x-mcp-header'];
-    if (name === undefined || isObject(name)) return;
+    if (name === undefined) return;
     const mistake = (problem: string): Error => new Error(`the x-mcp-header on "${fieldAt(location)}" ${problem}.`);
     if (typeof name !== 'string' || !HTTP_TOKEN.test(name)) throw mistake('must be a header name, such as "Region"');
     if (location.length === 0 || location.some((step, index) => index % 2 === 0 && step !== 'properties')) {

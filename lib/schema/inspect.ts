@@ -1,5 +1,5 @@
 // What schema libraries let through silently: numbers that lost digits, misspelt keys, undeclared output.
-import { looseName, nearMiss } from '../support/near-miss.js';
+import { looseName } from '../support/near-miss.js';
 import { isObject, type JsonObject } from '../support/objects.js';
 import type { Shape } from './shape.js';
 import type { Issue } from './types.js';
@@ -25,7 +25,7 @@ export function inspectInput(value: unknown, shape: Shape, issues: Issue[]): unk
     }
     return copy ?? value;
   }
-  return isObject(value) ? inspectObject(value, shape, issues) : value;
+  return isObject(value) ? inspectObject(value, shape.narrow(value), issues) : value;
 }
 
 function inspectObject(value: JsonObject, shape: Shape, issues: Issue[]): JsonObject {
@@ -51,7 +51,7 @@ function inspectChild(value: unknown, parent: Shape, key: string | number, issue
 
 /** Dropping `dry_run` where `dryRun` was meant would run the call for real. */
 function misspeltKey(value: JsonObject, key: string, shape: Shape): string | undefined {
-  const meant = nearMiss(key, shape.properties.keys());
+  const meant = shape.nearMiss(key);
   if (meant === undefined || value[meant] === undefined) return meant;
   return looseName(meant) === looseName(key) && value[meant] !== value[key] ? meant : undefined;
 }
@@ -69,14 +69,23 @@ function toDate(text: string, issues: Issue[]): Date | string {
  * A copy of `parsed` without the undeclared keys that came with `given`, for libraries that would keep them.
  * Keys that the schema's own transforms added stay.
  */
-export function dropUnknownKeys(parsed: unknown, shape: Shape, given: unknown): unknown {
+export function dropUnknownKeys(parsed: unknown, place: Shape, given: unknown): unknown {
   if (Array.isArray(parsed) && Array.isArray(given)) {
-    return parsed.map((element, index) => dropUnknownKeys(element, shape.child(index), given[index]));
+    return parsed.map((element, index) => dropUnknownKeys(element, place.child(index), given[index]));
   }
   if (!isObject(parsed) || !isObject(given) || parsed instanceof Date) return parsed;
-  if (!shape.types && !shape.isClosed) return parsed;
-  const kept = Object.entries(parsed).filter(
-    ([key]) => !shape.isClosed || shape.properties.has(key) || !(key in given),
-  );
-  return Object.fromEntries(kept.map(([key, child]) => [key, dropUnknownKeys(child, shape.child(key), given[key])]));
+  const shape = place.narrow(given);
+  if (!shape.isClosed && (!shape.types || !isPlainObject(parsed))) return parsed;
+  const isDeclared = (key: string): boolean => shape.properties.has(key);
+  // A record's declared fields may be getters of its class.
+  const keys = new Set([
+    ...Object.keys(parsed),
+    ...[...shape.properties.keys()].filter((key) => key in parsed && !(key in {})),
+  ]);
+  const kept = [...keys].filter((key) => !shape.isClosed || isDeclared(key) || !(key in given));
+  return Object.fromEntries(kept.map((key) => [key, dropUnknownKeys(parsed[key], shape.child(key), given[key])]));
+}
+
+function isPlainObject(value: object): boolean {
+  return [Object.prototype, null].includes(Object.getPrototypeOf(value) as object | null);
 }

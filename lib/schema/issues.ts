@@ -20,7 +20,7 @@ function advise({ path, message }: Issue, root: unknown, rootShape: Shape): stri
   const key = path.at(-1);
   if (typeof key !== 'string') return message;
   const value = valueAt(root, path);
-  const parent = rootShape.at(path.slice(0, -1));
+  const parent = rootShape.at(path.slice(0, -1), root);
   const shape = parent.child(key);
   if (value === undefined && parent.requires(key)) return `is required. Send ${expectation(shape)}.`;
   if (value !== null || shape.allows('null')) return message;
@@ -28,7 +28,12 @@ function advise({ path, message }: Issue, root: unknown, rootShape: Shape): stri
 }
 
 function expectation({ choices, types, isDate }: Shape): string {
+  if (choices.length === 1) return JSON.stringify(choices[0]);
   if (choices.length > 0) return `one of ${choices.map((choice) => JSON.stringify(choice)).join(', ')}`;
   if (isDate) return 'an ISO 8601 date-time';
-  return types ? [...types].map((type) => `${/^[aeiou]/.test(type) ? 'an' : 'a'} ${type}`).join(' or ') : 'a value';
+  return types ? [...types].map(withArticle).join(' or ') : 'a value';
+}
+
+function withArticle(type: string): string {
+  return type === 'null' ? type : `${/^[aeiou]/.test(type) ? 'an' : 'a'} ${type}`;
 }

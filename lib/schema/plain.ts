@@ -39,7 +39,8 @@ function compile(json: JsonObject): ValidateFunction {
     throw new Error(`the dialect ${dialect} is not supported. Use JSON Schema 2020-12 or draft-07.`);
   }
   const Compiler = dialect.includes('2020-12') ? lazy.ajv2020() : lazy.ajvDraft7();
-  const schema = omit(json, '$schema');
+  // With `$async`, ajv's verdict would be a promise, which reads as a pass.
+  const schema = omit(json, '$schema', '$async');
 
   if (!metaValidators.has(Compiler.name)) metaValidators.set(Compiler.name, new Compiler({ strict: false }));
   void metaValidators.get(Compiler.name)!.validateSchema(schema, true);
@@ -51,10 +52,11 @@ function compile(json: JsonObject): ValidateFunction {
 
 function toIssue({ instancePath, message = 'is not valid', params }: ErrorObject): Issue {
   const path = splitPointer(instancePath).map((key) => (/^\d+$/.test(key) ? Number(key) : key));
-  const { missingProperty, additionalProperty, allowedValues } = params as JsonObject;
+  const { missingProperty, additionalProperty, unevaluatedProperty, allowedValue, allowedValues } =
+    params as JsonObject;
   if (typeof missingProperty === 'string') return { path: [...path, missingProperty], message };
-  if (typeof additionalProperty === 'string') {
-    return { path: [...path, additionalProperty], message: 'is not a known field. Leave it out.' };
-  }
-  return { path, message: allowedValues ? `${message}: ${JSON.stringify(allowedValues)}` : message };
+  const stray = additionalProperty ?? unevaluatedProperty;
+  if (typeof stray === 'string') return { path: [...path, stray], message: 'is not a known field. Leave it out.' };
+  const allowed = allowedValues ?? allowedValue;
+  return { path, message: allowed === undefined ? message : `${message}: ${JSON.stringify(allowed)}` };
 }

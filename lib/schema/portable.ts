@@ -30,7 +30,7 @@ export function portableSchema(root: JsonObject): JsonObject {
       if (!recursive.has(target)) recursive.set(target, `schema${recursive.size}`);
       copy.$ref = `#/$defs/${recursive.get(target)}`;
     }
-    return portableTuple(copy);
+    return portableTuple(copy.allOf ? { ...copy, allOf: subschemasOf(copy.allOf).map(opened) } : copy);
   }
 
   const schema = rewrite(root, [], [root]);
@@ -41,8 +41,19 @@ export function portableSchema(root: JsonObject): JsonObject {
 
 function unmappable(type: string, location: string[]): Error {
   const place = fieldAt(location) ? `the field "${fieldAt(location)}"` : 'the schema';
+  if (type === 'transform') {
+    return new Error(`${place} ends in a transform, whose type is unknown. Pipe it into a schema of what it gives.`);
+  }
   return new Error(
     `${place} is of type ${type}, which JSON cannot carry. Use a JSON type there and convert it in code.`,
+  );
+}
+
+/** A part of an intersection must admit the keys of the other parts, or no value fits. */
+function opened(part: JsonObject): JsonObject {
+  const open = part.additionalProperties === false ? omit(part, 'additionalProperties') : part;
+  return mapSubschemas(open, (child, [keyword]) =>
+    keyword === 'anyOf' || keyword === 'oneOf' ? opened(child) : child,
   );
 }
 
@@ -64,7 +75,7 @@ function portableTuple(node: JsonObject): JsonObject {
  */
 export function withObjectRoot(schema: JsonObject): JsonObject | undefined {
   const keyword = ['anyOf', 'oneOf', 'allOf'].find((name) => name in schema);
-  if (!keyword) return schema.type === 'object' ? schema : undefined;
+  if (!keyword || (schema.type === 'object' && schema.properties)) return schema.type === 'object' ? schema : undefined;
   const branches = subschemasOf(schema[keyword]).map(withObjectRoot).filter(isObject);
   if (branches.length === 0) return undefined;
 

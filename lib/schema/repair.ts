@@ -9,6 +9,8 @@ export interface RepairPolicy {
   isReadOnly: boolean;
   /** The values come from a form, which sends an empty string for a field that was left alone. */
   isFromForm: boolean;
+  /** Sees the repaired value before it is used, and may throw to refuse it. */
+  check?: (repaired: unknown) => void;
 }
 
 /** For what a person typed: prompt arguments, template variables and elicitation answers. */
@@ -27,14 +29,17 @@ export function repair(value: unknown, shape: Shape, policy: RepairPolicy, limit
     }
     if (!isObject(current)) return current;
     const entries = Object.entries(current);
+    const branch = place.narrow(current);
     const repaired = entries
-      .filter(([key, child]) => !meansAbsent(child, place, key, policy))
-      .map(([key, child]) => [key, visit(child, place.child(key))] as const);
+      .filter(([key, child]) => !meansAbsent(child, branch, key, policy))
+      .map(([key, child]) => [key, visit(child, branch.child(key))] as const);
     const isSame = repaired.length === entries.length && repaired.every(([key, child]) => child === current[key]);
     return isSame ? current : Object.fromEntries(repaired);
   }
 
-  return visit(value, shape);
+  const repaired = visit(value, shape);
+  if (repaired !== value) policy.check?.(repaired);
+  return repaired;
 }
 
 function meansAbsent(value: unknown, parent: Shape, key: string, policy: RepairPolicy): boolean {

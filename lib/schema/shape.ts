@@ -1,6 +1,15 @@
-import { isObject, typeOf, type JsonObject } from '../support/objects.js';
+import { nearMissAmong } from '../support/near-miss.js';
+import { isObject, typeOf, valueAt, type JsonObject } from '../support/objects.js';
 import { DATE_MARK, type Path } from './types.js';
 import { propertiesOf, requiredOf, resolveReference, subschemasOf } from './walk.js';
+
+const MOST_SHAPES = 10_000;
+
+/** A branch of a union, with the values that it allows for each of its constant and enum fields. */
+interface Branch {
+  node: JsonObject;
+  tags: [key: string, choices: unknown[]][];
+}
 
 /**
  * What may stand at one place in a value, with references followed and unions merged.
@@ -17,24 +26,34 @@ export class Shape {
   readonly choices: readonly unknown[];
 
   readonly #root: JsonObject;
+  readonly #starts: JsonObject[];
+  readonly #ruledOut: JsonObject[];
   readonly #nodes: JsonObject[] = [];
+  readonly #unions: JsonObject[][] = [];
   /** Shapes by the nodes they came from, so that a recursive schema stays finite. */
   readonly #known: Shapes;
   #properties: Map<string, Shape> | undefined;
+  #taggedUnions: Branch[][] | undefined;
+  #nearMiss: ((name: string) => string | undefined) | undefined;
   #elements: Shape[] | undefined;
   #otherValues: Shape | undefined;
 
-  constructor(root: JsonObject, nodes: JsonObject[] = [root], known: Shapes = new Shapes()) {
+  constructor(root: JsonObject, nodes: JsonObject[] = [root], known = new Shapes(), ruledOut: JsonObject[] = []) {
     this.#root = root;
+    this.#starts = nodes;
+    this.#ruledOut = ruledOut;
     this.#known = known;
     const leaves = nodes.flatMap((node) => this.#collect(node));
     const types = leaves.map(typesOf);
     this.types = leaves.length === 0 || types.includes(undefined) ? undefined : new Set(types.flat() as string[]);
     const strings = leaves.filter((leaf) => typesOf(leaf)?.includes('string') ?? true);
     this.isDate = strings.length > 0 && strings.every((leaf) => leaf[DATE_MARK]);
-    this.hasDefault = this.#nodes.some((node) => 'default' in node);
-    this.isClosed = this.#nodes.some((node) => node.properties) && !this.#nodes.some(allowsOtherKeys);
-    this.choices = this.#nodes.flatMap((node) => node.enum ?? ('const' in node ? [node.const] : []));
+    this.hasDefault = nodes.length > 0 && nodes.every((node) => 'default' in node || 'default' in this.#follow(node));
+    this.isClosed =
+      this.#nodes.some(namesKeys) &&
+      !this.#nodes.some(allowsOtherKeys) &&
+      !nodes.some((node) => this.#isFreeForm(node));
+    this.choices = this.#nodes.flatMap(choicesOf);
   }
 
   get properties(): ReadonlyMap<string, Shape> {
@@ -44,6 +63,26 @@ export class Shape {
       this.#properties = new Map([...names].map((name) => [name, shapeOf(name)]));
     }
     return this.#properties;
+  }
+
+  /** This shape less the union branches that an object's own tags, such as `kind: 'delete'`, rule out. */
+  narrow(value: JsonObject): Shape {
+    if (this.#unions.length === 0) return this;
+    this.#taggedUnions ??= this.#unions.map((union) =>
+      union.map((node) => ({ node, tags: tagsOf(this.#follow(node)) })),
+    );
+    const ruledOut = this.#taggedUnions.flatMap((union) => {
+      const misfits = union.filter(({ tags }) =>
+        tags.some(([key, choices]) => value[key] !== undefined && !choices.includes(value[key])),
+      );
+      return misfits.length < union.length ? misfits.map(({ node }) => node) : [];
+    });
+    return ruledOut.length === 0 ? this : this.#known.get(this.#root, this.#starts, ruledOut);
+  }
+
+  /** The declared key that an undeclared one was meant to be. */
+  nearMiss(name: string): string | undefined {
+    return (this.#nearMiss ??= nearMissAmong(this.properties.keys()))(name);
   }
 
   allows(type: string): boolean {
@@ -69,8 +108,28 @@ export class Shape {
     return this.#elements[Math.min(key, this.#elements.length - 1)]!;
   }
 
-  at(path: Path): Shape {
-    return path.reduce<Shape>((shape, key) => shape.child(key), this);
+  /** The shape at `path` inside `value`. */
+  at(path: Path, value: unknown): Shape {
+    const shape = isObject(value) ? this.narrow(value) : this;
+    const [key, ...rest] = path;
+    return key === undefined ? shape : shape.child(key).at(rest, valueAt(value, [key]));
+  }
+
+  #follow(node: JsonObject): JsonObject {
+    return resolveReference(this.#root, node.$ref) ?? node;
+  }
+
+  #unionsOf(node: JsonObject): JsonObject[][] {
+    const unions = [node.anyOf, node.oneOf].map(subschemasOf).filter((union) => union.length > 0);
+    return unions.map((union) => union.filter((branch) => !this.#ruledOut.includes(branch)));
+  }
+
+  /** Whether `node` has a reading in which it takes an object and names none of its keys. */
+  #isFreeForm(node: JsonObject, enclosing: JsonObject[] = []): boolean {
+    if (enclosing.includes(node) || namesKeys(node) || typesOf(node)?.includes('object') === false) return false;
+    const isFreeForm = (part: JsonObject): boolean => this.#isFreeForm(part, [...enclosing, node]);
+    const parts = [...subschemasOf(node.allOf), this.#follow(node)].filter((part) => part !== node);
+    return !isNever(node) && parts.every(isFreeForm) && this.#unionsOf(node).every((union) => union.some(isFreeForm));
   }
 
   /** Records `node` and all it is made of, and gives the parts that say which types it allows. */
@@ -79,7 +138,9 @@ export class Shape {
     this.#nodes.push(node);
     const target =
       node.$ref === undefined ? [] : [resolveReference(this.#root, node.$ref) ?? { additionalProperties: true }];
-    const parts = [...target, ...[node.anyOf, node.oneOf, node.allOf].flatMap(subschemasOf)];
+    const unions = this.#unionsOf(node);
+    this.#unions.push(...unions);
+    const parts = [...target, ...unions.flat(), ...subschemasOf(node.allOf)];
     const leaves = parts.flatMap((part) => this.#collect(part));
     const dependents = isObject(node.dependentSchemas) ? Object.values(node.dependentSchemas) : [];
     for (const conditional of subschemasOf([node.then, node.else, ...dependents])) this.#collect(conditional);
@@ -87,8 +148,7 @@ export class Shape {
   }
 
   #child(pick: (node: JsonObject) => unknown): Shape {
-    const nodes = subschemasOf(this.#nodes.map(pick));
-    return this.#known.get(nodes, () => new Shape(this.#root, nodes, this.#known));
+    return this.#known.get(this.#root, subschemasOf(this.#nodes.map(pick)));
   }
 }
 
@@ -96,18 +156,44 @@ class Shapes {
   readonly #numbers = new Map<JsonObject, number>();
   readonly #shapes = new Map<string, Shape>();
 
-  get(nodes: JsonObject[], create: () => Shape): Shape {
-    for (const node of nodes) if (!this.#numbers.has(node)) this.#numbers.set(node, this.#numbers.size);
-    const key = nodes.map((node) => this.#numbers.get(node)).join();
-    if (!this.#shapes.has(key)) this.#shapes.set(key, create());
-    return this.#shapes.get(key)!;
+  get(root: JsonObject, nodes: JsonObject[], ruledOut: JsonObject[] = []): Shape {
+    const key = `${this.#nameOf(nodes)} ${this.#nameOf(ruledOut)}`;
+    const shape = this.#shapes.get(key) ?? new Shape(root, nodes, this, ruledOut);
+    // Callers choose which branches are ruled out, so there may be a great many combinations.
+    if (ruledOut.length === 0 || this.#shapes.size < MOST_SHAPES) this.#shapes.set(key, shape);
+    return shape;
   }
+
+  #nameOf(nodes: JsonObject[]): string {
+    for (const node of nodes) if (!this.#numbers.has(node)) this.#numbers.set(node, this.#numbers.size);
+    return nodes.map((node) => this.#numbers.get(node)).join();
+  }
+}
+
+function choicesOf(node: JsonObject): unknown[] {
+  if (Array.isArray(node.enum)) return node.enum;
+  return 'const' in node ? [node.const] : [];
+}
+
+function tagsOf(branch: JsonObject): Branch['tags'] {
+  return Object.entries(propertiesOf(branch))
+    .map(([key, property]): [string, unknown[]] => [key, isObject(property) ? choicesOf(property) : []])
+    .filter(([, choices]) => choices.length > 0 && choices.every((choice) => typeof choice !== 'object'));
+}
+
+/** An empty `properties` is how arktype, and many people, write "any object". */
+function namesKeys(node: JsonObject): boolean {
+  return Object.keys(propertiesOf(node)).length > 0 || node.additionalProperties === false;
+}
+
+function isNever(node: JsonObject): boolean {
+  return isObject(node.not) && Object.keys(node.not).length === 0;
 }
 
 function typesOf(node: JsonObject): string[] | undefined {
   if (node.type !== undefined) return [node.type].flat() as string[];
-  if (Array.isArray(node.enum)) return node.enum.map(typeOf);
-  return 'const' in node ? [typeOf(node.const)] : undefined;
+  const choices = choicesOf(node);
+  return choices.length > 0 ? choices.map(typeOf) : undefined;
 }
 
 function tupleOf(node: JsonObject): unknown[] {

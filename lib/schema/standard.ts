@@ -5,32 +5,40 @@ import { DATE_SCHEMA, UNMAPPABLE_MARK, type Adapted, type Direction, type Outcom
 
 interface ValibotConversion {
   valibotSchema: { type: string };
+  valibotAction: { type: string };
+  jsonSchema: JsonObject;
   errors?: unknown[];
 }
 
 interface ArktypeFallback {
   code: string;
   base: JsonObject;
+  domain?: string;
 }
 
+const VALIBOT_UNMAPPABLE_TYPES = /^(bigint|symbol|map|set|blob|file|function)$/;
+const VALIBOT_TYPE_CHANGES =
+  /^((raw_)?transform|(parse|stringify)_json|to_(number|string|boolean|date|bigint)|(map|reduce)_items|find_item)$/;
+
 /** Each library's own way to hand over dates, to mark other types that JSON lacks, and to pass over custom checks. */
-const LIBRARY_OPTIONS: Record<string, JsonObject> = {
-  valibot: {
+const LIBRARY_OPTIONS: Record<string, (direction: Direction) => JsonObject> = {
+  valibot: (direction) => ({
     errorMode: 'ignore',
-    overrideSchema({ valibotSchema: { type }, errors }: ValibotConversion): JsonObject | undefined {
+    overrideSchema({ valibotSchema: { type }, jsonSchema, errors }: ValibotConversion): JsonObject | undefined {
       if (type === 'date') return { ...DATE_SCHEMA };
-      return errors && /^(bigint|symbol|map|set|blob|file|function)$/.test(type)
-        ? { [UNMAPPABLE_MARK]: type }
-        : undefined;
+      if (type === 'loose_object') return { ...jsonSchema, additionalProperties: true };
+      return errors && VALIBOT_UNMAPPABLE_TYPES.test(type) ? { [UNMAPPABLE_MARK]: type } : undefined;
     },
-  },
-  arktype: {
+    overrideAction: ({ valibotAction: { type } }: ValibotConversion): JsonObject | undefined =>
+      direction === 'output' && VALIBOT_TYPE_CHANGES.test(type) ? { [UNMAPPABLE_MARK]: 'transform' } : undefined,
+  }),
+  arktype: () => ({
     fallback: {
       date: (): JsonObject => ({ ...DATE_SCHEMA }),
       predicate: ({ base }: ArktypeFallback): JsonObject => base,
-      default: ({ code }: ArktypeFallback): JsonObject => ({ [UNMAPPABLE_MARK]: `"${code}"` }),
+      default: ({ code, domain }: ArktypeFallback): JsonObject => ({ [UNMAPPABLE_MARK]: domain ?? `"${code}"` }),
     },
-  },
+  }),
 };
 
 export function adaptStandard(schema: StandardSchemaV1, direction: Direction): Adapted {
@@ -43,7 +51,10 @@ export function adaptStandard(schema: StandardSchemaV1, direction: Direction): A
     throw new Error(`this ${standard.vendor} schema cannot give its JSON Schema. ${fix}`);
   }
   return {
-    json: standard.jsonSchema[direction]({ target: 'draft-2020-12', libraryOptions: LIBRARY_OPTIONS[standard.vendor] }),
+    json: standard.jsonSchema[direction]({
+      target: 'draft-2020-12',
+      libraryOptions: LIBRARY_OPTIONS[standard.vendor]?.(direction),
+    }),
     validate: (value) => andThen(standard.validate(value), toOutcome),
     stripsUnknownKeys: false,
   };

@@ -1,8 +1,10 @@
 import lazy from '../support/lazy.cjs';
-import { isObject, type JsonObject } from '../support/objects.js';
+import { isObject, omit, valueAt, type JsonObject } from '../support/objects.js';
+import { mayRunAsyncCode } from './zod-code.js';
 import { DATE_SCHEMA, UNMAPPABLE_MARK, type Adapted, type Direction, type Issue, type Outcome } from './types.js';
 
 interface ZodIssue extends Issue {
+  code: string;
   /** The issues of each branch of a union, in zod 4 and zod 3. */
   errors?: ZodIssue[][];
   unionErrors?: { issues: ZodIssue[] }[];
@@ -21,35 +23,30 @@ export interface ZodSchema {
 
 const UNMAPPABLE_TYPES = new Set(['bigint', 'symbol', 'map', 'set', 'nan', 'function', 'custom', 'transform', 'file']);
 const UNMAPPABLE_ZOD3_TYPES = new Set(['ZodBigInt', 'ZodSymbol', 'ZodMap', 'ZodSet', 'ZodNaN', 'ZodFunction']);
-const CHECKS_WITH_USER_CODE = new Set<unknown>(['custom', 'property', 'properties']);
 
 export function adaptZod(schema: ZodSchema, direction: Direction): Adapted {
-  const { json, runsUserCode } = schema._zod ? convertZod4(schema, direction) : convertZod3(schema, direction);
-  const validateNow = (value: unknown): Outcome => toOutcome(schema.safeParse(value));
+  const json = schema._zod ? convertZod4(schema, direction) : convertZod3(schema, direction);
+  const validateNow = (value: unknown): Outcome => toOutcome(schema.safeParse(value), value, schema);
+  const validateLater = async (value: unknown): Promise<Outcome> =>
+    toOutcome(await schema.safeParseAsync(value), value, schema);
   // Trying the synchronous parse first would run an async refinement twice.
-  const validate = runsUserCode ? (value: unknown) => schema.safeParseAsync(value).then(toOutcome) : validateNow;
-  return { json, validate, validateNow, stripsUnknownKeys: true };
+  return {
+    json,
+    validate: mayRunAsyncCode(schema) ? validateLater : validateNow,
+    validateNow,
+    stripsUnknownKeys: true,
+  };
 }
 
-interface Converted {
-  json: JsonObject;
-  runsUserCode: boolean;
-}
-
-function convertZod4(schema: ZodSchema, direction: Direction): Converted {
-  let runsUserCode = false;
+function convertZod4(schema: ZodSchema, direction: Direction): JsonObject {
   const override = ({ zodSchema, jsonSchema }: { zodSchema: ZodSchema; jsonSchema: JsonObject }): void => {
-    const { type, checks = [] } = zodSchema._zod!.def;
-    const isCustom = (check: ZodSchema): boolean => CHECKS_WITH_USER_CODE.has(check._zod?.def.check);
-    runsUserCode ||=
-      type === 'pipe' || type === 'promise' || type === 'custom' || (checks as ZodSchema[]).some(isCustom);
+    const { type } = zodSchema._zod!.def;
     if (type === 'date') Object.assign(jsonSchema, DATE_SCHEMA);
     // A custom type may be given its JSON form through `.meta()`.
     else if (UNMAPPABLE_TYPES.has(type) && (type === 'file' || !jsonSchema.type)) jsonSchema[UNMAPPABLE_MARK] = type;
   };
   const options = { io: direction, unrepresentable: 'any', override };
-  const json = schema.toJSONSchema ? schema.toJSONSchema(options) : convertWithZodCore(schema, options);
-  return { json, runsUserCode };
+  return schema.toJSONSchema ? schema.toJSONSchema(options) : convertWithZodCore(schema, options);
 }
 
 /** zod/mini, and zod before 4.2, have no converter on the schema. */
@@ -60,38 +57,49 @@ function convertWithZodCore(schema: ZodSchema, options: object): JsonObject {
   return toJSONSchema(schema as never, { ...options, metadata: metadata as never }) as JsonObject;
 }
 
-function convertZod3(schema: ZodSchema, direction: Direction): Converted {
+function convertZod3(schema: ZodSchema, direction: Direction): JsonObject {
   const { zodToJsonSchema, ignoreOverride } = lazy.zod3Converter();
-  let runsUserCode = false;
   const json = zodToJsonSchema(schema as never, {
     pipeStrategy: direction,
-    removeAdditionalStrategy: 'strict',
     strictUnions: true,
     override(definition) {
       const { typeName, description, effect } = definition as JsonObject & { typeName: string };
-      runsUserCode ||= typeName === 'ZodEffects' || typeName === 'ZodPipeline' || typeName === 'ZodPromise';
       if (typeName === 'ZodDate') return { ...DATE_SCHEMA, description } as never;
       const hidesItsType = direction === 'output' && isObject(effect) && effect.type === 'transform';
       if (!hidesItsType && !UNMAPPABLE_ZOD3_TYPES.has(typeName)) return ignoreOverride;
       return { [UNMAPPABLE_MARK]: hidesItsType ? 'transform' : typeName.slice(3).toLowerCase() } as never;
     },
+    // An object that strips unknown keys neither refuses nor keeps them.
+    postProcess: (node, definition) =>
+      (definition as JsonObject).unknownKeys === 'strip' && (node as JsonObject).additionalProperties === false
+        ? omit(node!, 'additionalProperties')
+        : node,
   });
-  return { json: json as JsonObject, runsUserCode };
+  return json as JsonObject;
 }
 
-function toOutcome(result: ZodResult): Outcome {
-  return result.success ? { value: result.data } : { issues: result.error.issues.flatMap(unfoldUnion) };
+function toOutcome(result: ZodResult, value: unknown, schema: ZodSchema): Outcome {
+  if (result.success) return { value: result.data };
+  const word = (issue: ZodIssue): string => (schema._zod ? inWords(issue, value) : issue.message);
+  return { issues: result.error.issues.flatMap((issue) => unfoldUnion(issue, word)) };
+}
+
+/** zod/mini has no messages unless the app loads a locale. */
+function inWords(issue: ZodIssue, value: unknown): string {
+  if (issue.message !== 'Invalid input' || issue.code === 'custom') return issue.message;
+  const { localeError } = lazy.zod4Core().locales.en();
+  return localeError({ ...issue, input: valueAt(value, issue.path) } as never) as string;
 }
 
 /** A failed union says only "Invalid input". The branch that came closest says what to change. */
-function unfoldUnion(issue: ZodIssue): Issue[] {
+function unfoldUnion(issue: ZodIssue, word: (issue: ZodIssue) => string): Issue[] {
   const branches =
     issue.errors?.map((issues) => issues.map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] }))) ??
     issue.unionErrors?.map((error) => error.issues);
-  if (!branches?.length) return [issue];
+  if (!branches?.length) return [{ path: issue.path, message: word(issue) }];
   const ofTheRightType = branches.filter((issues) => issues.every(({ path }) => path.length > issue.path.length));
   const closest = ofTheRightType.sort((a, b) => a.length - b.length)[0];
-  if (closest) return closest.flatMap(unfoldUnion);
-  const messages = new Set(branches.flatMap((issues) => issues[0]?.message ?? []));
+  if (closest) return closest.flatMap((inner) => unfoldUnion(inner, word));
+  const messages = new Set(branches.flatMap((issues) => issues.slice(0, 1).map(word)));
   return [{ path: issue.path, message: [...messages].join('; or ') }];
 }

@@ -45,6 +45,14 @@ function lostKind(value: object): string | undefined {
   if (value instanceof Date) return Number.isNaN(value.getTime()) ? 'invalid Date' : undefined;
   if ('toJSON' in value) return undefined;
   const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);
-  const keepsItsDataElsewhere = kind !== 'Object' && Object.keys(value).length === 0;
-  return keepsItsDataElsewhere || ArrayBuffer.isView(value) || value instanceof Error ? kind : undefined;
+  if (ArrayBuffer.isView(value) || value instanceof Error) return kind;
+  if (Object.keys(value).length > 0) return undefined;
+  return kind === 'Object' ? classWithHiddenData(value) : kind;
+}
+
+/** An instance with methods or getters but no keys keeps its data in private fields. */
+function classWithHiddenData(value: object): string | undefined {
+  const prototype = Object.getPrototypeOf(value) as object | null;
+  const isOfAClass = prototype !== null && Object.getPrototypeOf(prototype) !== null;
+  return isOfAClass && Object.getOwnPropertyNames(prototype).length > 1 ? value.constructor.name : undefined;
 }

@@ -7,19 +7,25 @@ export function looseName(name: string): string {
 
 /** The known name that `name` was meant to be: another case style, a plural, or one slip of the keyboard. */
 export function nearMiss(name: string, known: Iterable<string>): string | undefined {
-  const loose = looseName(name);
-  let typo: string | undefined;
-  for (const candidate of known) {
-    const target = looseName(candidate);
-    if (target === loose) return candidate;
-    const isPlural = `${loose}s` === target || loose === `${target}s`;
-    if (isPlural || (target.length >= SHORTEST_NAME_WITH_TYPOS && isOneEditApart(loose, target))) typo ??= candidate;
-  }
-  return typo;
+  return nearMissAmong(known)(name);
+}
+
+/** `nearMiss`, for trying many names against the same known ones. */
+export function nearMissAmong(known: Iterable<string>): (name: string) => string | undefined {
+  const byLooseName = new Map([...known].map((candidate) => [looseName(candidate), candidate]));
+  return (name) => {
+    const loose = looseName(name);
+    if (byLooseName.has(loose)) return byLooseName.get(loose);
+    for (const [target, candidate] of byLooseName) {
+      if (Math.abs(loose.length - target.length) > 1) continue;
+      const isPlural = `${loose}s` === target || loose === `${target}s`;
+      if (isPlural || (target.length >= SHORTEST_NAME_WITH_TYPOS && isOneEditApart(loose, target))) return candidate;
+    }
+    return undefined;
+  };
 }
 
 function isOneEditApart(a: string, b: string): boolean {
-  if (Math.abs(a.length - b.length) > 1) return false;
   let at = 0;
   while (at < a.length && a[at] === b[at]) at++;
   const restMatches = (skipA: number, skipB: number): boolean => a.slice(at + skipA) === b.slice(at + skipB);

@@ -14,12 +14,15 @@ export interface Rule {
   isRequired?: boolean;
   /** Rules for the keys of the value, when it is an object. */
   keys?: Rules;
+  /** What other kits call this key. */
+  otherNames?: readonly string[];
 }
 
 export type Rules = Readonly<Record<string, Rule>>;
 
 export const rule = (expected: string, test: Rule['test']): Rule => ({ expected, test });
 export const required = (base: Rule): Rule => ({ ...base, isRequired: true });
+export const elsewhere = (otherNames: string[], base: Rule): Rule => ({ ...base, otherNames });
 export const objectOf = (keys: Rules): Rule => ({ expected: 'an object', test: isObject, keys });
 
 export const oneOf = (...values: unknown[]): Rule =>
@@ -65,7 +68,7 @@ function checkKey(label: string, parent: JsonObject, key: string, rules: Rules, 
   const keyRule = own(rules, key);
   if (!keyRule) {
     const known = Object.keys(rules);
-    const meant = nearMiss(key, known);
+    const meant = known.find((name) => rules[name]!.otherNames?.includes(key)) ?? nearMiss(key, known);
     const fix = meant ? `Did you mean "${meant}"?` : `Remove it, or use one of: ${known.join(', ')}.`;
     throw new ConfigError(`${label}: unknown key "${prefix}${key}". ${fix}`);
   }
