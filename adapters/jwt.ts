@@ -50,17 +50,32 @@ export function jwtVerifier(options: JwtVerifierOptions): TokenVerifier {
   });
 
   async function verify(token: string): Promise<Auth> {
-    const auth = toAuth((await jwtVerify(token, findKey, checks)).payload);
+    const auth = toAuth((await jwtVerify(token, findKey, checks).catch(explain)).payload);
     verified.set(token, auth, {
       ttl: Math.max(1, Math.floor(Math.min(VERIFIED_TOKEN_MS, auth.expiresAt! - Date.now()))),
     });
     return auth;
   }
 
+  /** For the log. Claims are checked after the signature, so the values quoted here are the issuer's own. */
+  function explain(error: unknown): never {
+    if (error instanceof errors.JWTClaimValidationFailed && (error.claim === 'iss' || error.claim === 'aud')) {
+      const option = error.claim === 'iss' ? 'issuer' : 'audience';
+      const [found, expected] = [error.payload[error.claim] ?? null, options[option]].map((value) =>
+        JSON.stringify(value),
+      );
+      throw new Error(`The token's "${error.claim}" is ${found}, but "${option}" is ${expected}.`);
+    }
+    // Some of jose's other messages quote the header, which anyone can write.
+    if (error instanceof errors.JOSENotSupported) throw new Error("The token's algorithm or header is not supported.");
+    throw error;
+  }
+
   return (token) => verified.get(token) ?? verify(token);
 }
 
 function toAuth(claims: JWTPayload): Auth {
+  if (!rules.nonEmptyString.test(claims.sub)) throw new Error('The token\'s "sub" is not a non-empty string.');
   const granted = claims.scope ?? claims.scp;
   const scopes =
     typeof granted === 'string' ? granted.split(' ').filter(Boolean) : isStringList(granted) ? granted : [];
@@ -87,13 +102,14 @@ function keyFinder({ issuer, jwksUri, keyCooldownMs = 5000 }: JwtVerifierOptions
   }
   return async (header, token) => {
     try {
-      return await (
-        await (keys ??= connect())
-      )(header, token);
+      const findKey = await (keys ??= connect());
+      return await findKey(header, token);
     } catch (cause) {
       const tokenFaults = [errors.JWKSNoMatchingKey, errors.JWKSMultipleMatchingKeys, errors.JOSENotSupported];
       if (tokenFaults.some((fault) => cause instanceof fault)) throw cause;
-      throw Object.assign(unavailable("The token cannot be checked: its issuer's keys are not reachable."), { cause });
+      throw Object.assign(unavailable("The token cannot be checked: its issuer's keys are not reachable."), {
+        cause: new Error(`No keys from ${jwksUri ?? issuer}.`, { cause }),
+      });
     }
   };
 }
@@ -107,12 +123,13 @@ async function discoverKeys(issuer: string): Promise<string> {
     `${origin}/.well-known/openid-configuration${path}`,
     `${origin}${path}/.well-known/openid-configuration`,
   ]);
+  let problem = `No metadata for the issuer ${issuer} names its keys.`;
   for (const place of places) {
     const response = await fetch(place, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
     const metadata: unknown = await response.json().catch(ignore);
-    if (response.ok && isObject(metadata) && metadata.issuer === issuer && typeof metadata.jwks_uri === 'string') {
-      return metadata.jwks_uri;
-    }
+    if (!response.ok || !isObject(metadata) || typeof metadata.jwks_uri !== 'string') continue;
+    if (metadata.issuer === issuer) return metadata.jwks_uri;
+    problem = `The metadata at ${place} is for the issuer ${JSON.stringify(metadata.issuer)}, not "${issuer}".`;
   }
-  throw new Error(`No metadata for the issuer ${issuer} names its keys. Check "issuer", or set "jwksUri".`);
+  throw new Error(`${problem} Check "issuer", or set "jwksUri".`);
 }

@@ -5,12 +5,25 @@ import type { OAuthOptions } from '../lib/config/types.js';
 
 const METADATA_PATH = '/.well-known/oauth-protected-resource';
 
-export function oauthOptions({ auth }: Settings): OAuthOptions | undefined {
-  return auth && 'verify' in auth ? auth : undefined;
+/** What clients are told about getting a token, whether `verify` or the app's own `identify` checks it. */
+type Discovery = Omit<OAuthOptions, 'verify'>;
+
+export function oauthOptions({ auth }: Settings): Discovery | undefined {
+  return auth && 'resource' in auth && auth.resource ? (auth as Discovery) : undefined;
+}
+
+/** Whether to have a refresh token is between the client and the issuer, so `offline_access` is never named. */
+export function advertised(scopes: readonly string[]): string[] {
+  return [...new Set(scopes)].filter((scope) => scope !== 'offline_access');
+}
+
+/** The scopes that a client should ask for when it has no token. */
+export function firstScopes({ requiredScopes = [], scopesSupported = [] }: Discovery): string[] {
+  return advertised([...requiredScopes, ...scopesSupported]);
 }
 
 /** From the config, never from the `Host` header, which the client controls. */
-export function metadataUrl({ resource }: OAuthOptions): string {
+export function metadataUrl({ resource }: Discovery): string {
   const { origin, pathname } = new URL(resource);
   return origin + METADATA_PATH + pathname.replace(/\/$/, '');
 }
@@ -22,12 +35,11 @@ export function wellKnownRouter(settings: Settings): Router {
   if (!options) return router;
 
   const paths = new Set([METADATA_PATH, new URL(metadataUrl(options)).pathname]);
+  const scopes = firstScopes(options);
   const metadata = {
     resource: options.resource,
     authorization_servers: options.authorizationServers,
-    scopes_supported: (options.scopesSupported ?? options.requiredScopes)?.filter(
-      (scope) => scope !== 'offline_access',
-    ),
+    scopes_supported: scopes.length > 0 ? scopes : undefined,
     bearer_methods_supported: ['header'],
     resource_name: settings.title ?? settings.name,
   };
