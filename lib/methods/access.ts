@@ -1,15 +1,18 @@
 // Who may see and use a definition. Every method that reaches one goes through here.
+import { FORMAT } from '../backplane/format.js';
 import type { Settings } from '../config/settings.js';
 import type { Compiled } from '../define/compiled.js';
 import type { Auth } from '../define/context.js';
-import type { Definition, ToolDefinition } from '../define/types.js';
+import type { Definition, RateLimit, ToolDefinition } from '../define/types.js';
 import type { Call } from '../dispatch/call.js';
+import { noteDefinition } from '../dispatch/interceptors.js';
 import { missingCapabilities, nameCapabilities } from '../protocol/capabilities.js';
 import { ErrorCode, McpError, ToolError } from '../protocol/errors.js';
 import type { Repository } from '../repository/types.js';
 import { andThen, recover, type MaybePromise } from '../support/async.js';
 import { errorFields } from '../support/logger.js';
 import { own, type JsonObject } from '../support/objects.js';
+import { logSparingly } from '../support/sparing-log.js';
 
 export function canSee(call: Call, definition: Definition): MaybePromise<boolean> {
   if (definition.needsSession && !call.session) return false;
@@ -18,7 +21,12 @@ export function canSee(call: Call, definition: Definition): MaybePromise<boolean
     () => andThen(definition.visible!(call.ctx), Boolean),
     (error) => {
       const fields = { definition: definition.name, ...errorFields(error) };
-      call.core.settings.logger.error(fields, '"visible" threw, so the definition is hidden from this caller.');
+      logSparingly(
+        call.core.settings,
+        'error',
+        fields,
+        '"visible" threw, so the definition is hidden from this caller.',
+      );
       return false;
     },
   );
@@ -32,7 +40,11 @@ export function findVisible<D extends Definition>(
 ): MaybePromise<D | undefined> {
   return andThen(repository.find(key, call.ctx), (definition) => {
     if (!definition) return undefined;
-    return andThen(canSee(call, definition), (isVisible) => (isVisible ? definition : undefined));
+    return andThen(canSee(call, definition), (isVisible) => {
+      if (!isVisible) return undefined;
+      if (call.core.settings.interceptors) noteDefinition(call, key, definition);
+      return definition;
+    });
   });
 }
 
@@ -75,14 +87,25 @@ export function checkCapabilities(call: Call, { requiredCapabilities }: Pick<Com
   if (refusal) throw refusal;
 }
 
-export function checkRateLimit({ core, channel }: Call, tool: ToolDefinition): Promise<void> | undefined {
-  const rule = tool.rateLimit ?? core.settings.rateLimit;
-  if (!rule) return undefined;
-  const key = JSON.stringify([tool.name, channel.auth?.subject ?? { address: channel.address }]);
-  return core.cluster.backplane.consume(key, rule).then((retryAfterMs) => {
-    if (retryAfterMs === 0) return;
-    const limit = `rateLimit (${rule.limit} in ${rule.windowMs} ms)`;
-    const message = `Too many calls to "${tool.name}": past ${limit}. Try again in ${Math.ceil(retryAfterMs / 1000)} s.`;
-    throw new McpError(ErrorCode.RateLimited, message, { retryAfterMs });
-  });
+export function checkRateLimit(call: Call, tool: ToolDefinition): Promise<void> | undefined {
+  const rule = tool.rateLimit ?? call.core.settings.rateLimit;
+  return rule ? countCall(call, tool.name, rule) : undefined;
+}
+
+async function countCall(call: Call, name: string, rule: RateLimit): Promise<void> {
+  if (await isFreshRound(call)) return;
+  const { core, channel } = call;
+  const key = JSON.stringify([name, channel.auth?.subject ?? { address: channel.address }]);
+  const retryAfterMs = await core.cluster.backplane.consume(key, rule);
+  if (retryAfterMs === 0) return;
+  const limit = `rateLimit (${rule.limit} in ${rule.windowMs} ms)`;
+  const message = `Too many calls to "${name}": past ${limit}. Try again in ${Math.ceil(retryAfterMs / 1000)} s.`;
+  throw new McpError(ErrorCode.RateLimited, message, { retryAfterMs });
+}
+
+/** Answering a question goes on with a call that was counted already. Sending the same round again is a new call. */
+function isFreshRound({ core, dialogue }: Call): MaybePromise<boolean> {
+  if (!dialogue?.isResumed) return false;
+  const { id, round } = dialogue.state;
+  return core.cluster.backplane.create(`round:${id}:${round}`, { format: FORMAT }, core.settings.stateTtlMs);
 }
