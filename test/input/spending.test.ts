@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { inputRequired, memoryBackplane } from 'plain-mcp';
 import { startHttp } from '../support/server.js';
+import { gate } from '../support/wait.js';
 import { ROOTS, YES, round, textOf } from './callers.js';
 
 const SECRET = 'the secret that these processes all share';
@@ -43,7 +44,15 @@ describe('the state of ask is spent when the handler starts', () => {
 
   it('by one of many requests that arrive at once, in any process', async () => {
     const shared = { backplane: memoryBackplane(), secret: SECRET };
-    const { url, runs, tools, last } = await start({}, shared);
+    const together = gate();
+    let arrived = 0;
+    // Each request has found the state unspent before any goes on.
+    async function ask(_args, ctx) {
+      for (const key of ['a', 'b']) await ctx.confirm(key, 'Sure?');
+      if (++arrived === 10) together.open();
+      await together.opened;
+    }
+    const { url, runs, tools, last } = await start({ ask }, shared);
     const urls = [url, (await startHttp({ tools, ...shared })).url];
     const responses = await Promise.all(Array.from({ length: 10 }, (_, index) => round(urls[index % 2], 'pay', last)));
     expect(responses.filter(({ result }) => result.resultType === 'input_required')).to.have.length(9);
