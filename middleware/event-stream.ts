@@ -29,8 +29,10 @@ export class EventStream implements Reader {
     this.#heartbeat = setInterval(() => this.#beat(), core.settings.heartbeatMs).unref();
     const tokenLifeMs = (auth?.expiresAt ?? Infinity) - Date.now();
     if (tokenLifeMs <= LONGEST_TIMER_MS) this.#tokenTimer = setTimeout(() => this.#expire(), tokenLifeMs).unref();
-    if (res.destroyed) this.discard();
-    else res.on('close', () => this.discard());
+    const discard = (): void => this.discard();
+    // Writing raises an error, which would crash the process, if the app's own timeout has answered meanwhile.
+    res.on('close', discard).on('error', discard);
+    if (res.destroyed) discard();
   }
 
   get isAttached(): boolean {

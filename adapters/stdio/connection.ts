@@ -14,8 +14,7 @@ import type { Output } from './guard.js';
 import { LineSplitter, type OverlongLine } from './lines.js';
 import { Workers } from './workers.js';
 
-/** A byte order mark, a carriage return and a little stray space. */
-const LONGEST_BLANK_LINE = 16;
+const OPENING_BRACE = 123;
 
 /** One client on a pair of byte streams. */
 export class StdioConnection {
@@ -88,7 +87,7 @@ export class StdioConnection {
     const { limits } = this.#core.settings;
     try {
       if (!Buffer.isBuffer(line)) throw Object.assign(tooLarge(limits), { requestId: peekId(line.start, line.end) });
-      if (line.length <= LONGEST_BLANK_LINE && line.toString().trim() === '') return undefined;
+      if (line[0] !== OPENING_BRACE && line.toString().trim() === '') return undefined;
       const received = receiveOnConnection(
         this.#core,
         this.session,
