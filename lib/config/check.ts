@@ -1,7 +1,7 @@
 import { CACHE_HINT_RULES, ICONS_RULE, SCOPES_RULE } from '../define/compiled.js';
 import { RATE_LIMIT_RULE } from '../define/tool.js';
 import { PROTOCOL_VERSIONS } from '../protocol/revisions.js';
-import { isObject, mapValues, toList } from '../support/objects.js';
+import { isObject, mapValues, omit, toList } from '../support/objects.js';
 import * as rules from '../support/rules.js';
 import { DEFAULT_LIMITS } from './limits.js';
 import type { Config } from './types.js';
@@ -100,11 +100,18 @@ const CONFIG_RULES = {
 
 export const CONFIG_KEYS = Object.keys(CONFIG_RULES);
 
+function authRules(auth: NonNullable<Config['auth']>): rules.Rules {
+  if (!('identify' in auth)) return OAUTH_RULES;
+  const metadata = omit(OAUTH_RULES, 'verify');
+  const servesMetadata = auth.resource ?? auth.authorizationServers ?? auth.scopesSupported;
+  const optional = mapValues(metadata, (rule) => ({ ...rule, isRequired: false }));
+  return { ...(servesMetadata === undefined ? optional : metadata), ...IDENTIFY_RULES };
+}
+
 /** Throws a `ConfigError` for the first mistake. */
 export function checkConfig(config: Config): void {
   rules.checkKeys('Config', config, CONFIG_RULES);
-  if (config.auth)
-    rules.checkKeys('Config', config.auth, 'identify' in config.auth ? IDENTIFY_RULES : OAUTH_RULES, 'auth.');
+  if (config.auth) rules.checkKeys('Config', config.auth, authRules(config.auth), 'auth.');
   if (config.backplane && !config.secret) {
     throw new rules.ConfigError('Config: "backplane" needs "secret". Give every process the same long random string.');
   }

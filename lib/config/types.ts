@@ -24,7 +24,7 @@ import type { Limits } from './limits.js';
 /** What `verify` and `identify` give: the caller, or nothing to refuse the request with 401. */
 export type Identity = { subject: string; scopes?: readonly string[]; expiresAt?: number } | null | undefined | false;
 
-/** Checks a bearer token. A throw means 401, except for an `McpError` with `ErrorCode.Unavailable`, which is 503. */
+/** Checks a bearer token. A throw means 401. An `McpError` is sent as it is: `ErrorCode.Unavailable` gives 503. */
 export type TokenVerifier = (token: string) => Awaitable<Identity | Auth>;
 
 /** The scope settings of both kinds of `auth`. */
@@ -47,8 +47,9 @@ export interface OAuthOptions extends ScopeOptions {
   scopesSupported?: readonly string[];
 }
 
-/** Uses the login that the app has already. */
-export interface IdentifyOptions extends ScopeOptions {
+/** Uses the app's own login. With `resource` and `authorizationServers`, OAuth metadata and challenges are served too. */
+export interface IdentifyOptions
+  extends ScopeOptions, Partial<Pick<OAuthOptions, 'resource' | 'authorizationServers' | 'scopesSupported'>> {
   /** Finds the caller in Express's request. */
   identify(req: HttpRequest): Awaitable<Identity | Auth>;
 }
