@@ -51,9 +51,13 @@ export function list<D extends Definition>(call: Call, listing: Listing<D>): May
   const sharedReply = isShared && lists.get(pageKey);
   if (sharedReply) return sharedReply;
 
-  return andThen(fillPage(call, listing, cursor), (selection) => {
+  const filled = fillPage(call, listing, cursor);
+  const page = snapshot?.isPersonal
+    ? andThen(filled, (selection) => endIfRestIsHidden(call, listing, selection))
+    : filled;
+  return andThen(page, (selection) => {
     const { isShown, nextCursor } = selection;
-    const room = roomLeft(call, selection);
+    const room = roomLeft(settings.pageSize, selection);
     // With no room left, one entry is still fetched, to learn whether another page is needed.
     const following = nextCursor === undefined ? listing.sequel?.({ limit: room === 0 ? 1 : room }) : undefined;
     return andThen(following, (sequel) => {
@@ -65,7 +69,9 @@ export function list<D extends Definition>(call: Call, listing: Listing<D>): May
       const build = (): Serialized => reply(call, listing, entries(), positionAt(false, nextCursor), isShared);
       if (!snapshot) return build();
       return lists.remember(
-        isShared ? pageKey : `${pageKey} ${Buffer.from(isShown as never).toString('latin1')}`,
+        isShared
+          ? pageKey
+          : `${pageKey} ${nextCursor === undefined} ${Buffer.from(isShown as never).toString('latin1')}`,
         build,
       );
     });
@@ -76,8 +82,8 @@ function positionAt(isInSequel: boolean, cursor: string | null | undefined): Pos
   return typeof cursor === 'string' ? { isInSequel, cursor } : undefined;
 }
 
-function roomLeft({ core: { settings } }: Call, { isShown }: Selection<unknown>): number | undefined {
-  return settings.pageSize && Math.max(0, settings.pageSize - isShown.filter(Boolean).length);
+function roomLeft(size: number | undefined, { isShown }: Selection<unknown>): number | undefined {
+  return size && Math.max(0, size - isShown.filter(Boolean).length);
 }
 
 function select<D extends Definition>(
@@ -103,23 +109,32 @@ function fillPage<D extends Definition>(
   call: Call,
   listing: Listing<D>,
   cursor: string | undefined,
+  size = call.core.settings.pageSize,
 ): MaybePromise<Selection<D>> {
   const hasGaps = ({ isShown, nextCursor }: Selection<D>): boolean =>
     nextCursor !== undefined && isShown.includes(false);
   async function readOn(first: Selection<D>): Promise<Selection<D>> {
     const parts = [first];
     let last = first;
-    for (
-      let room = roomLeft(call, first);
-      room && room > 0 && hasGaps(last);
-      room -= last.isShown.filter(Boolean).length
-    ) {
+    for (let room = roomLeft(size, last); room && hasGaps(last); room = roomLeft(room, last)) {
       parts.push((last = await select(call, listing, { cursor: last.nextCursor, limit: room })));
     }
     return { ...last, items: parts.flatMap(({ items }) => items), isShown: parts.flatMap(({ isShown }) => isShown) };
   }
-  const first = select(call, listing, { cursor, limit: call.core.settings.pageSize });
+  const first = select(call, listing, { cursor, limit: size });
   return andThen(first, (selection) => (hasGaps(selection) ? readOn(selection) : selection));
+}
+
+/** A cursor that led only to an empty page would tell the caller that something is hidden there. */
+function endIfRestIsHidden<D extends Definition>(
+  call: Call,
+  listing: Listing<D>,
+  selection: Selection<D>,
+): MaybePromise<Selection<D>> {
+  if (selection.nextCursor === undefined) return selection;
+  return andThen(fillPage(call, listing, selection.nextCursor, 1), ({ isShown }) =>
+    isShown.includes(true) ? selection : { ...selection, nextCursor: undefined },
+  );
 }
 
 function entriesOf<D extends Definition>(call: Call, listing: Listing<D>, { items, isShown }: Selection<D>): string[] {

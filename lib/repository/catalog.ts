@@ -1,6 +1,6 @@
 import type { Config } from '../config/types.js';
 import type { Definition } from '../define/types.js';
-import { all, andThen, ignore, type MaybePromise } from '../support/async.js';
+import { all, andThen, ignore, watched, type MaybePromise } from '../support/async.js';
 import { ChangeFeed, LIST_NAMES, type ListName } from './changes.js';
 import { InMemoryResourceRepository } from './memory-resources.js';
 import {
@@ -36,7 +36,9 @@ export class Catalog {
     const use = <R, D, K>(given: R | DefinitionList<D> | undefined, inMemory: InMemoryRepository<D, K>): R => {
       if (given && !Array.isArray(given)) return given as R;
       const definitions = resolveList<D>((given ?? []) as DefinitionList<D>);
-      loads.push(andThen(definitions, (resolved) => resolved.forEach((definition) => inMemory.add(definition))));
+      loads.push(
+        watched(andThen(definitions, (resolved) => resolved.forEach((definition) => inMemory.add(definition)))),
+      );
       return inMemory as R;
     };
     this.tools = use(config.tools, new InMemoryToolRepository()) as ToolRepository;

@@ -1,6 +1,6 @@
 import { SCOPES_RULE } from '../define/compiled.js';
 import type { Definition } from '../define/types.js';
-import { all, andThen, type MaybePromise } from '../support/async.js';
+import { all, andThen, watched, type MaybePromise } from '../support/async.js';
 import { isObject } from '../support/objects.js';
 import * as rules from '../support/rules.js';
 import type { DefinitionList, Provider } from './types.js';
@@ -10,7 +10,7 @@ export function resolveList<D>(item: D | Provider<D> | DefinitionList<D>): Maybe
   if (typeof item === 'function') return andThen((item as Provider<D>)(), (given) => resolveList<D>(given));
   if (!Array.isArray(item)) return [item as D];
   return andThen(
-    all((item as DefinitionList<D>).map((inner) => resolveList<D>(inner))),
+    all((item as DefinitionList<D>).map((inner) => watched(resolveList<D>(inner)))),
     (lists) => lists.flat() as D[],
   );
 }

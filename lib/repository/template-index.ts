@@ -14,7 +14,9 @@ export class TemplateIndex {
 
   constructor(templates: Iterable<ResourceDefinition>) {
     const families = new Map<string, Family>();
-    const mostSpecificFirst = [...templates].sort((a, b) => fixedLength(b) - fixedLength(a));
+    const mostSpecificFirst = [...templates].sort(
+      (a, b) => fixedLength(b) - fixedLength(a) || wideVariables(a) - wideVariables(b),
+    );
     for (const resource of mostSpecificFirst.map(compileResource)) {
       const { prefix, suffix } = resource.template!;
       const lengths = `${prefix.length}/${suffix.length}`;
@@ -44,4 +46,9 @@ export class TemplateIndex {
 
 function fixedLength({ uriTemplate }: ResourceDefinition): number {
   return uriTemplate!.replaceAll(/\{[^}]*\}/g, '').length;
+}
+
+/** Variables that take slashes too. */
+function wideVariables({ uriTemplate }: ResourceDefinition): number {
+  return uriTemplate!.match(/\{[+#]|\{\/[^}]*\*/g)?.length ?? 0;
 }

@@ -23,6 +23,12 @@ export function recover<T>(work: () => Awaitable<T>, onError: (error: unknown) =
   }
 }
 
+/** For work that a throw nearby may orphan: its rejection then does not end the process. */
+export function watched<T>(value: MaybePromise<T>): MaybePromise<T> {
+  if (value instanceof Promise) value.catch(ignore);
+  return value;
+}
+
 export function all<T>(values: MaybePromise<T>[]): MaybePromise<T[]> {
   return values.some(isThenable) ? Promise.all(values as Promise<T>[]) : (values as T[]);
 }

@@ -5,8 +5,8 @@ import { defineTool } from 'plain-mcp';
 import * as v from 'valibot';
 import { z } from 'zod';
 import { z as z3 } from 'zod3';
-import { inEachLibrary } from '../../support/libraries.js';
-import { speak, toolTaking } from '../../support/speak.js';
+import { inEachLibrary } from '../support/libraries.js';
+import { speak, toolTaking } from '../support/speak.js';
 
 const fits = (schema, value) => new Ajv2020({ strict: false }).validate(schema, value);
 const define = (keys) => () => defineTool({ name: 'tool', handler: () => '', ...keys });

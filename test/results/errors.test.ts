@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { ErrorCode, McpError, ToolError } from 'plain-mcp';
-import { VERSIONS, speak } from '../../support/speak.js';
-import { MODERN } from '../../support/wire.js';
+import { VERSIONS, speak } from '../support/speak.js';
+import { MODERN } from '../support/wire.js';
 
 /** The replies of a tool, a resource, a prompt and a completer that all throw `thrown`. */
 async function throwing(thrown, version, config = {}) {

@@ -2,9 +2,9 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect } from 'chai';
 import { result, text } from 'plain-mcp';
 import { z } from 'zod';
-import { inEachLibrary } from '../../support/libraries.js';
-import { VERSIONS, speak } from '../../support/speak.js';
-import { MODERN } from '../../support/wire.js';
+import { inEachLibrary } from '../support/libraries.js';
+import { VERSIONS, speak } from '../support/speak.js';
+import { MODERN } from '../support/wire.js';
 
 async function run(output, value, version?) {
   const { call, request, logged } = await speak({ tools: [{ name: 'tool', output, handler: () => value }] }, version);

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { defineTool } from 'plain-mcp';
 import { z } from 'zod';
-import { startHttp } from '../../support/server.js';
-import { modern } from '../../support/wire.js';
+import { startHttp } from '../support/server.js';
+import { modern } from '../support/wire.js';
 
 const mirrored = (schema, name: unknown = 'Region') => schema.meta({ 'x-mcp-header': name });
 const tool = (fields) => defineTool({ name: 'tool', input: z.object(fields), handler: (args) => args });

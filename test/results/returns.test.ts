@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { image, result, text } from 'plain-mcp';
-import { speak } from '../../support/speak.js';
+import { speak } from '../support/speak.js';
 
 const BYTES = Buffer.from('..abc').subarray(2);
 const PICTURE = { type: 'image', data: 'YWJj', mimeType: 'image/png' };

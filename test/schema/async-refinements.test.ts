@@ -4,9 +4,9 @@ import * as v from 'valibot';
 import { z } from 'zod';
 import * as mini from 'zod/mini';
 import { z as z3 } from 'zod3';
-import { mayRunAsyncCode } from '../../../lib/schema/zod-code.js';
-import { LIBRARIES } from '../../support/libraries.js';
-import { speak, toolTaking } from '../../support/speak.js';
+import { mayRunAsyncCode } from '../../lib/schema/zod-code.js';
+import { LIBRARIES } from '../support/libraries.js';
+import { speak, toolTaking } from '../support/speak.js';
 
 /** Where `code`, an async function that gives back its argument, can hide; and a value that reaches it. */
 type Places = Record<string, [(code, zod?) => any, unknown]>;

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { z } from 'zod';
 import * as mini from 'zod/mini';
-import { inEachLibrary } from '../../support/libraries.js';
-import { VERSIONS, speak, toolTaking } from '../../support/speak.js';
+import { inEachLibrary } from '../support/libraries.js';
+import { VERSIONS, speak, toolTaking } from '../support/speak.js';
 
 const READ_ONLY = { annotations: { readOnlyHint: true } };
 const query = 'cats';
