@@ -123,6 +123,9 @@ export class Core {
 
   /** A later call can shorten the grace time, but not extend it. */
   close(graceMs?: number): Promise<void> {
+    if (graceMs !== undefined && !(typeof graceMs === 'number' && graceMs >= 0)) {
+      return Promise.reject(new TypeError('close: "graceMs" must be a number of milliseconds, 0 or more.'));
+    }
     if (graceMs !== undefined || !this.#closing) {
       this.#drainDeadline = Math.min(this.#drainDeadline, Date.now() + (graceMs ?? this.settings.graceMs));
     }

@@ -46,9 +46,9 @@ export class EventStream implements Reader {
   }
 
   /** `json` never holds a line break, so no text inside it can start an event of its own. */
-  send(json: string, isReply = false, eventId?: string): MaybePromise<void> {
+  send(json: string, isPaced = false, eventId?: string): MaybePromise<void> {
     const id = eventId === undefined ? '' : `id: ${eventId}\n`;
-    if (json !== '') return this.#write(`event: message\n${id}data: ${json}\n\n`, isReply);
+    if (json !== '') return this.#write(`event: message\n${id}data: ${json}\n\n`, isPaced);
     return this.#write(`${id}retry: ${this.#exchange.core.settings.resumable?.retryMs}\ndata: \n\n`, true);
   }
 
@@ -86,11 +86,11 @@ export class EventStream implements Reader {
     for (const listener of this.#closeListeners.splice(0)) listener();
   }
 
-  #write(text: string, isReply: boolean): MaybePromise<void> {
+  #write(text: string, isPaced: boolean): MaybePromise<void> {
     if (this.#isClosed) return undefined;
     if (this.#outbox.isOverflowing) return this.#drop();
     this.#writeHead();
-    this.#outbox.write(text, isReply);
+    this.#outbox.write(text, isPaced);
     const { drained } = this.#outbox;
     if (drained && !this.#isWatchingForStall) this.#watchForStall(drained);
     return drained;

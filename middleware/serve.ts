@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
-import { isIPv6, type AddressInfo } from 'node:net';
+import { Server as NetServer, isIPv6, type AddressInfo } from 'node:net';
 import express, { type Express } from 'express';
 import type { Config } from '../lib/config/types.js';
 import { isServer, toServer, type McpServer, type ServerSource } from '../lib/server.js';
+import { nextTurn } from '../lib/support/async.js';
 import * as rules from '../lib/support/rules.js';
 import { mcpRouter } from './router.js';
 import { createTunedServer } from './tuned-server.js';
@@ -72,16 +73,32 @@ export async function serve<C extends Config>(
 
   // It listens on while it drains, because a running call may need its client's answer.
   const stopped = core.closed.then(() => stopListening(httpServer)).finally(() => unwatchSignals(close));
-  const close: RunningServer['close'] = (closeOptions) => server.close(closeOptions).finally(() => stopped);
+  const close: RunningServer['close'] = (closeOptions) => server.close(closeOptions).then(() => stopped);
   watchSignals(close);
   const url = `http://${isIPv6(host) ? `[${host}]` : host}:${(httpServer.address() as AddressInfo).port}${path}`;
   return { url, server, app, close };
 }
 
 async function stopListening(httpServer: Server): Promise<void> {
+  // A proxy that reuses a connection must be told to drop it: cutting it would race the proxy's next request.
+  httpServer.prependListener('request', (_req, res) => res.setHeader('Connection', 'close'));
+  await acceptWaiting(httpServer);
   const timer = setTimeout(() => httpServer.closeAllConnections(), LAST_WRITES_MS);
-  await once(httpServer.close(), 'close');
+  // The HTTP server's own `close` also cuts idle connections, so it comes last, to stop that server's timer.
+  await once(NetServer.prototype.close.call(httpServer), 'close');
   clearTimeout(timer);
+  httpServer.close();
+}
+
+/** Closing the port resets the connections that have not been accepted yet. */
+async function acceptWaiting(httpServer: Server): Promise<void> {
+  const deadline = Date.now() + LAST_WRITES_MS;
+  let mayHaveMore = true;
+  httpServer.on('connection', () => (mayHaveMore = true));
+  while (mayHaveMore && Date.now() < deadline) {
+    mayHaveMore = false;
+    await nextTurn();
+  }
 }
 
 function watchSignals(close: RunningServer['close']): void {

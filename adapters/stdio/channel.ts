@@ -21,8 +21,6 @@ export class StdioChannel implements Channel, Holder {
   readonly #pipe: Pipe;
   #hasRun = false;
   #call: Call | undefined;
-  /** What the call's last notification was told to wait for. */
-  #drained: Promise<void> | undefined;
 
   constructor(pipe: Pipe) {
     this.#pipe = pipe;
@@ -46,11 +44,12 @@ export class StdioChannel implements Channel, Holder {
 
   send(json: string): MaybePromise<void> {
     const { outbox } = this.#pipe;
+    const call = this.#call;
     // stdout cannot be closed as a stream can, so it is the call that ends: the one that sends on without waiting.
-    if (outbox.isOverflowing && this.#drained === outbox.drained && this.#call)
-      return this.#call.interrupt(this.#call.core.load.refusal('streamBufferBytes'));
-    outbox.write(`${json}\n`, false);
-    return (this.#drained = outbox.drained);
+    if (call?.isPaced === false && outbox.isOverflowing)
+      return call.interrupt(call.core.load.refusal('streamBufferBytes'));
+    outbox.write(`${json}\n`, call?.isPaced ?? false);
+    return outbox.drained;
   }
 
   reply({ text, parts }: Reply): void {

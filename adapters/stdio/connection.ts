@@ -105,8 +105,8 @@ export class StdioConnection {
 function outputStream(outbox: Outbox): Stream {
   return {
     isAttached: true,
-    send(json, isReply = false) {
-      if (isReply || !outbox.isOverflowing) outbox.write(`${json}\n`, isReply);
+    send(json, isPaced = false) {
+      if (isPaced || !outbox.isOverflowing) outbox.write(`${json}\n`, isPaced);
       return outbox.drained;
     },
     close: ignore,

@@ -9,7 +9,7 @@ import { errorReply, type Reply } from '../protocol/outgoing.js';
 import type { Revision } from '../protocol/revisions.js';
 import type { Client } from '../protocol/types.js';
 import type { Session } from '../session/session.js';
-import { ignore, recover, type MaybePromise } from '../support/async.js';
+import { ignore, isThenable, recover, type MaybePromise } from '../support/async.js';
 import type { JsonObject } from '../support/objects.js';
 import type { Channel } from './channel.js';
 import { CallContext } from './context.js';
@@ -29,6 +29,8 @@ export class Call {
   isOver = false;
   /** From here on the call may have had side effects. */
   hasStartedHandler = false;
+  /** Whether it is keeping pace with its client: not while it has been told to wait. */
+  isPaced = true;
   abortReason: Error | undefined;
   /** The questions and answers so far, if there were any. */
   dialogue: Dialogue | undefined;
@@ -88,9 +90,13 @@ export class Call {
   /** Sends one of the call's notifications: beside its reply if that is possible, else on the session's stream. */
   send(json: string): MaybePromise<unknown> {
     if (this.isOver) return undefined;
-    if (this.channel.canSend) return this.channel.send(json);
-    const { session } = this;
-    return session && recover<unknown>(() => this.core.streams.deliver(session, json), ignore);
+    const wait = this.channel.canSend ? this.channel.send(json) : this.#sendOnSessionStream(json);
+    if (this.isPaced && isThenable(wait)) {
+      const resume = (): void => void (this.isPaced = true);
+      this.isPaced = false;
+      wait.then(resume, resume);
+    }
+    return wait;
   }
 
   /** Calls `ending` once the call is over, however that came about. */
@@ -126,6 +132,13 @@ export class Call {
   abort(reason: Error): void {
     this.abortReason ??= reason;
     this.#controller?.abort(this.abortReason);
+  }
+
+  #sendOnSessionStream(json: string): MaybePromise<unknown> {
+    const { session } = this;
+    // A stream in another process cannot make the call wait for its client.
+    const isPaced = this.isPaced && session?.stream !== undefined;
+    return session && recover<unknown>(() => this.core.streams.deliver(session, json, isPaced), ignore);
   }
 
   #runEndings(): void {

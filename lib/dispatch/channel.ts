@@ -39,8 +39,11 @@ export interface Channel extends Peer {
 export interface Stream {
   /** Whether a client is at the other end now. */
   readonly isAttached: boolean;
-  /** A promise means that the client is behind. One too far behind loses the stream, but not for a reply's size. */
-  send(json: string, isReply?: boolean, eventId?: string): MaybePromise<void>;
+  /**
+   * A promise means that the client is behind. One too far behind loses the stream, but not for the size of what
+   * is paced: a reply, or a notification from a call that waits when it is told to.
+   */
+  send(json: string, isPaced?: boolean, eventId?: string): MaybePromise<void>;
   /** Settles when the client has read enough to be given more work. */
   caughtUp?(): MaybePromise<void>;
   close(): MaybePromise<void>;

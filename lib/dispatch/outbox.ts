@@ -17,7 +17,7 @@ export class Outbox {
   #batch = '';
   #isClosed = false;
   #drained: Deferred<void> | undefined;
-  /** Notifications written since the reader fell behind. */
+  /** What was written since the reader fell behind, by senders that did not wait for it. */
   #backlog = 0;
   #countedBytes = 0;
 
@@ -42,9 +42,9 @@ export class Outbox {
     );
   }
 
-  write(text: string, isReply: boolean): void {
+  write(text: string, isPaced: boolean): void {
     if (this.#isClosed) return;
-    if (this.#drained && !isReply) this.#backlog += text.length;
+    if (this.#drained && !isPaced) this.#backlog += text.length;
     if (this.#batch === '') process.nextTick(this.flush);
     this.#batch += text;
     if (this.#batch.length >= BATCH_LENGTH) this.flush();

@@ -62,9 +62,11 @@ export class SessionStreams {
   }
 
   /** Sends on the session's stream. `false` if no process holds one. */
-  deliver(session: Session, json: string, isReply = false): MaybePromise<boolean | undefined> {
-    if (session.stream) return andThen(session.stream.send(json, isReply), () => true);
-    return session.kind !== 'direct' && this.#core.cluster.ask('deliver', { sessionId: session.id, json, isReply });
+  deliver(session: Session, json: string, isPaced = false): MaybePromise<boolean | undefined> {
+    if (session.stream) return andThen(session.stream.send(json, isPaced), () => true);
+    return (
+      session.kind !== 'direct' && this.#core.cluster.ask('deliver', { sessionId: session.id, json, isReply: isPaced })
+    );
   }
 }
 

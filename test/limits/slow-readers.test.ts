@@ -5,7 +5,7 @@ import { ErrorCode } from 'plain-mcp';
 import { bulk, callOf, expectRefusal, flooder, textOf } from '../support/probes.js';
 import { startHttp } from '../support/server.js';
 import { httpText, modernText, openSocket } from '../support/socket.js';
-import { sleep, until } from '../support/wait.js';
+import { gate, sleep, until } from '../support/wait.js';
 import { CLIENT_INFO, modern, openSession, openSse, rpc, send } from '../support/wire.js';
 
 const KiB = 1024;
@@ -139,6 +139,23 @@ describe('an HTTP client that reads', () => {
       expect(textOf(messages.at(-1))).to.equal('flooded');
     }
     expect(logged).to.deep.equal([]);
+  });
+
+  it('gets awaited notifications from many calls that share one HTTP+SSE stream', async () => {
+    const { open, opened } = gate();
+    const { tool } = flooder();
+    let waiting = 0;
+    const together = {
+      ...tool,
+      handler: (args, ctx, notify) => (waiting++, opened.then(() => tool.handler(args, ctx, notify))),
+    };
+    const { request, stream } = await openSse((await start({ tools: [together] })).url, { version: '2025-11-25' });
+    const params = callOf('flood', { count: 2, size: 200 * KiB, awaits: true }, { _meta });
+    const calling = Promise.all(Array.from({ length: 8 }, () => request('tools/call', params)));
+    await until(() => waiting === 8);
+    open();
+    expect((await calling).map(textOf)).to.deep.equal(Array(8).fill('flooded'));
+    expect(stream.messages.filter(({ method }) => method)).to.have.length(16);
   });
 
   it('gets many large replies at once on one HTTP+SSE stream', async () => {

@@ -4,7 +4,7 @@ import { ErrorCode } from 'plain-mcp';
 import { bulk, callOf, echo, expectError, expectRefusal, holder, textOf } from '../support/probes.js';
 import { startHttp } from '../support/server.js';
 import { modernText, openSocket } from '../support/socket.js';
-import { gate, sleep, until } from '../support/wait.js';
+import { gate, rejection, sleep, until } from '../support/wait.js';
 import { modern, openSession, openSse, rpc, send } from '../support/wire.js';
 
 const PATIENT = { graceMs: 60_000 };
@@ -81,6 +81,14 @@ describe('server.close', () => {
     expectRefusal(await calling, 200, -32603, 'shut down');
     expectError(await overSse, -32603, 'shut down');
     expect(logged).to.deep.equal([]);
+  });
+
+  it('refuses a grace time that is not a number of milliseconds, and stays open', async () => {
+    const { url, server } = await startHttp();
+    for (const graceMs of ['1000', NaN, -1]) {
+      expect((await rejection(server.close({ graceMs } as never))).message).to.include('graceMs');
+    }
+    expect((await modern(url, 'server/discover')).status).to.equal(200);
   });
 
   it('can be hurried by a second call', async () => {

@@ -4,6 +4,7 @@ import { afterTest } from '../support/cleanup.js';
 import { callOf, echo, holder, textOf } from '../support/probes.js';
 import { runFile } from '../support/run-file.js';
 import { makeServer } from '../support/server.js';
+import { modernText, openSocket } from '../support/socket.js';
 import { rejection, until } from '../support/wait.js';
 import { modern, openSession, openSse, send } from '../support/wire.js';
 
@@ -61,6 +62,17 @@ describe('serve', () => {
     await closing;
     expect((await rejection(get(url, '/health'))).message).to.equal('fetch failed');
     expect(signalListeners()).to.equal(before);
+  });
+
+  it('answers a last request on a connection that a proxy has kept, and tells it to drop that', async () => {
+    const { url, server } = await start();
+    const request = modernText(url, 'server/discover');
+    const proxy = openSocket(url, request).read();
+    await until(() => proxy.received.includes('supportedVersions'));
+    await server.close();
+    proxy.socket.write(request);
+    await until(() => proxy.socket.destroyed);
+    expect(proxy.received).to.match(/HTTP\/1.1 503 .*Connection: close/s);
   });
 
   it('stops listening when its MCP server is closed directly', async () => {
