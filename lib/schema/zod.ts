@@ -1,6 +1,7 @@
 import lazy from '../support/lazy.cjs';
-import { isObject, omit, valueAt, type JsonObject } from '../support/objects.js';
+import { valueAt, type JsonObject } from '../support/objects.js';
 import { mayRunAsyncCode } from './zod-code.js';
+import { convertZod3 } from './zod3.js';
 import { DATE_SCHEMA, UNMAPPABLE_MARK, type Adapted, type Direction, type Issue, type Outcome } from './types.js';
 
 interface ZodIssue extends Issue {
@@ -22,7 +23,6 @@ export interface ZodSchema {
 }
 
 const UNMAPPABLE_TYPES = new Set(['bigint', 'symbol', 'map', 'set', 'nan', 'function', 'custom', 'transform', 'file']);
-const UNMAPPABLE_ZOD3_TYPES = new Set(['ZodBigInt', 'ZodSymbol', 'ZodMap', 'ZodSet', 'ZodNaN', 'ZodFunction']);
 
 export function adaptZod(schema: ZodSchema, direction: Direction): Adapted {
   const json = schema._zod ? convertZod4(schema, direction) : convertZod3(schema, direction);
@@ -55,27 +55,6 @@ function convertWithZodCore(schema: ZodSchema, options: object): JsonObject {
   // The copy of zod loaded here may have a registry of its own, so ask each schema first.
   const metadata = { get: (node: ZodSchema) => node.meta?.() ?? globalRegistry.get(node as never) };
   return toJSONSchema(schema as never, { ...options, metadata: metadata as never }) as JsonObject;
-}
-
-function convertZod3(schema: ZodSchema, direction: Direction): JsonObject {
-  const { zodToJsonSchema, ignoreOverride } = lazy.zod3Converter();
-  const json = zodToJsonSchema(schema as never, {
-    pipeStrategy: direction,
-    strictUnions: true,
-    override(definition) {
-      const { typeName, description, effect } = definition as JsonObject & { typeName: string };
-      if (typeName === 'ZodDate') return { ...DATE_SCHEMA, description } as never;
-      const hidesItsType = direction === 'output' && isObject(effect) && effect.type === 'transform';
-      if (!hidesItsType && !UNMAPPABLE_ZOD3_TYPES.has(typeName)) return ignoreOverride;
-      return { [UNMAPPABLE_MARK]: hidesItsType ? 'transform' : typeName.slice(3).toLowerCase() } as never;
-    },
-    // An object that strips unknown keys neither refuses nor keeps them.
-    postProcess: (node, definition) =>
-      (definition as JsonObject).unknownKeys === 'strip' && (node as JsonObject).additionalProperties === false
-        ? omit(node!, 'additionalProperties')
-        : node,
-  });
-  return json as JsonObject;
 }
 
 function toOutcome(result: ZodResult, value: unknown, schema: ZodSchema): Outcome {

@@ -75,12 +75,26 @@ describe('async code in a schema runs once', () => {
       it(`in ${place}, with ${library}`, async () => {
         const code = counter();
         const { send } = await toolTaking(zod.object({ field: build(code, zod) }));
-        code.runs = 0;
         expect(await send({ field })).to.have.property('args');
         expect(code.runs).to.equal(1);
       });
     }
   }
+
+  it('and never at start-up, where zod 3 must tell which fields are optional', async () => {
+    const code = counter();
+    const fields = {
+      optional: z3.string().optional().refine(code),
+      defaulted: z3.string().default('a').transform(code).brand('B').readonly(),
+      either: z3.union([z3.number(), z3.string().optional().refine(code)]),
+      needed: z3.preprocess(code, z3.string()),
+      list: z3.array(z3.string().optional().refine(code)),
+    };
+    const { isOptional } = fields.needed;
+    expect((await toolTaking(z3.object(fields))).advertised.required).to.deep.equal(['needed', 'list']);
+    expect(code.runs).to.equal(0);
+    expect(fields.needed.isOptional).to.equal(isOptional);
+  });
 
   it('with zod/mini', async () => {
     const code = counter();
