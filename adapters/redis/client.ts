@@ -62,6 +62,8 @@ export function linkTo(client: unknown): Link {
 }
 
 function watcher(client: Emitter, events: string[]): Link['watch'] {
+  // Without it a lost connection ends the process. It stays, because `redis` mishandles losing its last listener.
+  client.on('error', ignore);
   return (listener) => {
     for (const event of events) client.on(event, listener);
     return () => events.forEach((event) => client.off(event, listener));
@@ -79,10 +81,8 @@ function nodeRedisLink(client: NodeRedis): Link {
     open: () => !client.isOpen && Boolean(client.connect().catch(ignore)),
     command: (name, args = []) => client.sendCommand([name, ...args]),
     subscribe: (channels, listener) => client.subscribe(channels, listener),
-    // Listening for `error` is also what keeps a lost connection from ending the process.
     watch: watcher(client, ['ready', 'error', 'reconnecting', 'end']),
     destroy() {
-      client.on('error', ignore);
       if (client.isOpen) void (client.destroy ? client.destroy() : client.disconnect().catch(ignore));
     },
   };
@@ -105,9 +105,6 @@ function ioRedisLink(client: IoRedis): Link {
       return client.subscribe(...channels);
     },
     watch: watcher(client, ['ready', 'error', 'close']),
-    destroy() {
-      client.on('error', ignore);
-      client.disconnect();
-    },
+    destroy: () => client.disconnect(),
   };
 }

@@ -1,5 +1,6 @@
 import type { Backplane, BackplaneClient, BackplaneConnection } from '../../lib/backplane/types.js';
 import { unavailable } from '../../lib/protocol/errors.js';
+import { ignore } from '../../lib/support/async.js';
 import * as rules from '../../lib/support/rules.js';
 import { linkTo, type RedisClient } from './client.js';
 import { answersWithin, watchHealth } from './health.js';
@@ -55,8 +56,11 @@ export function redisBackplane(redis: RedisClient, options: RedisBackplaneOption
         ),
         publish: async (channel, message) => Number(await send('PUBLISH', [channelOf(channel), message])),
         async close() {
-          isOnline = false;
           stopWatching();
+          // Redis answers in order, so once this is back, the last announcements have gone out.
+          const flushed = send('PING', []).catch(ignore);
+          isOnline = false;
+          await flushed;
           subscriber.destroy();
           // A client that its owner connected is its owner's to close.
           if (--users > 0 || !isOurs) return;

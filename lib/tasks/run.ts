@@ -1,11 +1,11 @@
 import type { Core } from '../core.js';
 import type { TaskHandle } from '../define/context.js';
 import { Call } from '../dispatch/call.js';
-import type { Channel } from '../dispatch/channel.js';
+import { silentChannel } from '../dispatch/silent-channel.js';
 import type { InputRequests } from '../input/requests.js';
 import { ErrorCode } from '../protocol/errors.js';
 import type { Reply } from '../protocol/outgoing.js';
-import { deferred, ignore, type Deferred } from '../support/async.js';
+import { deferred, type Deferred } from '../support/async.js';
 import { messageOf, own, type JsonObject } from '../support/objects.js';
 import { OUTCOME, answerField, stateJson, taskKey, type TaskState } from './record.js';
 
@@ -37,25 +37,11 @@ export class TaskRun {
   #parked: { keys: Map<string, string>; answers: Deferred<JsonObject> } | undefined;
 
   constructor(id: string, origin: Call, onDone: () => void) {
-    const {
-      core,
-      request,
-      channel: { transport, locals, auth },
-      dialect,
-      envelope,
-    } = origin;
+    const { core, request, dialect, envelope } = origin;
     this.#core = core;
     this.#id = id;
     this.#onDone = onDone;
-    const channel: Channel = {
-      transport,
-      locals,
-      auth,
-      canSend: false,
-      send: ignore,
-      abandon: ignore,
-      reply: (reply) => this.#finish(reply),
-    };
+    const channel = silentChannel(origin.channel, (reply) => this.#finish(reply));
     this.call = new Call(core, request, channel, dialect, undefined, envelope);
     this.call.dialogue = origin.dialogue;
     this.call.task = { id, setStatus: (statusMessage) => this.#update({ statusMessage }) } satisfies TaskHandle;

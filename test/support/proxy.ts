@@ -59,9 +59,14 @@ export async function startProxy(targets: string[]) {
 function attempt(port, { method, url: path, headers }, body, signal) {
   return new Promise((resolve, reject) => {
     request({ host: '127.0.0.1', port, method, path, headers: endToEnd(headers), agent: false, signal }, resolve)
-      .on('error', (error: any) => (error.code === 'ECONNREFUSED' ? resolve(undefined) : reject(error)))
+      .on('error', (error: any) => (isRefusal(error) ? resolve(undefined) : reject(error)))
       .end(body);
   });
+}
+
+/** A port that closes also resets the connections that wait on it. A process that read its request and died hangs up. */
+function isRefusal({ code, syscall }) {
+  return syscall !== undefined && ['ECONNREFUSED', 'ECONNRESET', 'EPIPE'].includes(code);
 }
 
 function endToEnd(headers) {

@@ -38,13 +38,14 @@ export async function startRedis({ isPersistent = true } = {}) {
     });
   }
 
-  async function stop() {
+  async function end(signal) {
     if (child.exitCode !== null || child.signalCode !== null) return;
-    child.kill('SIGTERM');
+    child.kill(signal);
     child.kill('SIGCONT');
     await once(child, 'close');
   }
 
+  const stop = () => end('SIGTERM');
   await start();
   return {
     url: `redis://127.0.0.1:${port}`,
@@ -54,7 +55,7 @@ export async function startRedis({ isPersistent = true } = {}) {
     pause: () => child.kill('SIGSTOP'),
     resume: () => child.kill('SIGCONT'),
     async close() {
-      await stop();
+      await end('SIGKILL');
       process.off('exit', kill);
       rmSync(dir, { recursive: true, force: true });
     },
