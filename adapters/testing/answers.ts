@@ -1,6 +1,6 @@
 import type { InputRequest } from '../../lib/protocol/types.js';
 import type { Awaitable } from '../../lib/support/async.js';
-import { isObject, own, type JsonObject } from '../../lib/support/objects.js';
+import { isObject, own, valueAt, type JsonObject } from '../../lib/support/objects.js';
 
 /**
  * The protocol's own answer, or a short form: `true` or `false` to confirm or decline,
@@ -25,7 +25,12 @@ export async function answerQuestion(answers: Answers, question: InputRequest, k
     return question.params?.mode === 'url' ? { action: 'accept' } : { action: 'accept', content: { confirm: true } };
   }
   if (!isObject(answer)) return { roots: answer.map((uri) => ({ uri })) };
-  const isWhole =
-    question.method !== 'elicitation/create' || ['accept', 'decline', 'cancel'].includes(answer.action as string);
-  return isWhole ? answer : { action: 'accept', content: answer };
+  const isContent = question.method === 'elicitation/create' && !isElicitResult(answer, question);
+  return isContent ? { action: 'accept', content: answer } : answer;
+}
+
+function isElicitResult(answer: JsonObject, { params }: InputRequest): boolean {
+  // A form may have a field of its own named `action`, but no field of a form is an object.
+  if (valueAt(params, ['requestedSchema', 'properties', 'action'])) return isObject(answer.content);
+  return ['accept', 'decline', 'cancel'].includes(answer.action as string);
 }

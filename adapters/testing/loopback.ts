@@ -28,6 +28,7 @@ export class Loopback {
   readonly #peer: Peer;
   readonly #client: ClientSide;
   #lastId = 0;
+  #isClosed = false;
 
   constructor(core: Core, peer: Peer, client: ClientSide) {
     this.#core = core;
@@ -41,6 +42,7 @@ export class Loopback {
 
   /** Rejects with the `McpError` that the server answered, or with the signal's reason. */
   async request(method: string, params: JsonObject, signal?: AbortSignal): Promise<JsonObject> {
+    if (this.#isClosed) throw new Error('The test client is closed.');
     signal?.throwIfAborted();
     const id = ++this.#lastId;
     const outcome = deferred<JsonObject>();
@@ -51,7 +53,7 @@ export class Loopback {
         { id, method, params },
         {
           send: (json, key) => this.#hear(json, key, outcome.reject),
-          abandon: () => outcome.reject(signal?.reason),
+          abandon: () => outcome.reject(signal?.reason ?? new Error('The request ended without an answer.')),
           reply({ text }) {
             const { result, error } = JSON.parse(text) as WireMessage;
             if (error) outcome.reject(new McpError(error.code, error.message, error.data));
@@ -70,6 +72,7 @@ export class Loopback {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     await this.#core.sessions.end(this.session);
   }
 

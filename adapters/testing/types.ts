@@ -45,7 +45,12 @@ export interface TestRequestOptions {
 }
 
 /** An entry of a list. */
-export type Listed = JsonObject & { name: string };
+export interface Listed extends JsonObject {
+  /** The definition's name. */
+  name: string;
+  /** What it is for. */
+  description?: string;
+}
 
 /** A client that goes through the server's real dispatch, with no socket. JSON-RPC errors are thrown as `McpError`. */
 export interface TestClient<C = unknown> {
@@ -94,8 +99,12 @@ export interface TestClient<C = unknown> {
   ): Promise<string[]>;
   /** Asks for a resource's updates, which then appear in `changes`. */
   subscribe(uri: string): Promise<void>;
+  /** The oldest entry of `changes` that this has not given yet. Waits for one, and fails after `timeoutMs` (2 s). */
+  nextChange(timeoutMs?: number): Promise<TestNotification>;
   /** Sends any one request, and gives its result as it is. */
   request(method: string, params?: JsonObject, options?: TestRequestOptions): Promise<JsonObject>;
   /** Ends the session, and closes the server if it was made from a config. */
   close(): Promise<void>;
+  /** The same as `close`, for `await using`. */
+  [Symbol.asyncDispose](): Promise<void>;
 }
