@@ -1,5 +1,6 @@
 export { createMcpServer, defineConfig, type McpServer } from './server.js';
 export { defineCompletion, definePrompt, defineResource, defineTool } from './define/define.js';
+export { APPS_EXTENSION, appMeta, defineApp, type AppCsp, type AppOptions, type AppToolOptions } from './define/app.js';
 export { group, type GroupOptions } from './repository/providers.js';
 export { inputRequired, type InputRequired, type InputRequiredOptions } from './input/input-required.js';
 export { audio, embeddedResource, image, resourceLink, result, text, type ExplicitResult } from './results/helpers.js';
@@ -18,11 +19,14 @@ export type {
   Auth,
   CompletionContext,
   Context,
+  HttpRequest,
+  Transport,
   Locals,
   Notifier,
   SessionHandle,
 } from './define/context.js';
 export type {
+  Completer,
   CompletionDefinition,
   CompletionKey,
   PromptDefinition,
@@ -54,6 +58,7 @@ export type {
   Page,
   PageRequest,
   PromptRepository,
+  Provider,
   Repository,
   ResourceRepository,
   ToolRepository,

@@ -1,35 +1,7 @@
-// Bundles each entry point, because loading a hundred small modules would take longer than all the rest of start-up.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { build } from 'esbuild';
-
-const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
-const outputs = [
-  ...Object.values(manifest.exports).flatMap((entry) => entry.default ?? []),
-  ...Object.values(manifest.bin ?? {}),
-];
-const entryPoints = outputs
-  .map((output) => output.replace(/^(\.\/)?dist\//, '').replace(/\.js$/, '.ts'))
-  .filter(existsSync);
-const shared = { outdir: 'dist', platform: 'node', target: 'node20.19', logLevel: 'warning' };
-
-/** The lazy loaders must stay CommonJS. Each importer is a bundle at a depth of its own, so the package names the file. */
-const keepLazyApart = {
-  name: 'keep-lazy-apart',
-  setup: (bundler) => bundler.onResolve({ filter: /\/lazy\.cjs$/ }, () => ({ path: '#lazy', external: true })),
-};
+import { rmSync } from 'node:fs';
+import { bundle } from './bundle.js';
 
 rmSync('dist', { recursive: true, force: true });
-await build({
-  ...shared,
-  entryPoints,
-  outbase: '.',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  packages: 'external',
-  chunkNames: 'chunks/[hash]',
-  plugins: [keepLazyApart],
-});
-await build({ ...shared, entryPoints: ['lib/support/lazy.cts'], format: 'cjs', outExtension: { '.js': '.cjs' } });
+await bundle('dist');
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json'], { stdio: 'inherit' });
