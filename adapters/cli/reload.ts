@@ -1,4 +1,5 @@
 // --watch: one server and its connections stay, while its definitions are swapped.
+import { inspect } from 'node:util';
 import { checkConfig } from '../../lib/config/check.js';
 import type { Config } from '../../lib/config/types.js';
 import type { DefinitionKind } from '../../lib/define/define.js';
@@ -46,8 +47,10 @@ export async function watchedServer(source: string): Promise<McpServer> {
     const kinds = KINDS.filter((kind) => Array.isArray(first[kind]) && Array.isArray(config[kind]));
     for (const kind of kinds) swap(server, kind, (catalog as unknown as Lists)[kind].all());
     tellSkipped((served = loaded));
-    const rest = kinds.length < KINDS.length ? ' A repository of your own changes only with a restart.' : '';
-    tell(`Reloaded the definitions.${rest}`);
+    const unapplied = Object.keys({ ...first, ...config }).filter(
+      (key) => !kinds.includes(key as DefinitionKind) && mayDiffer(key as keyof Config, first, config),
+    );
+    tell(`Reloaded the definitions.${unapplied.length > 0 ? ` Restart to apply: ${unapplied.join(', ')}.` : ''}`);
   }
 
   void (async () => {
@@ -65,6 +68,12 @@ function configOf({ exported }: Loaded): Config {
   if (isServer(exported)) throw new ConfigError('--watch needs a config. Export that, not createMcpServer(config).');
   checkConfig(exported);
   return { ...exported, ...Object.fromEntries(KINDS.map((kind) => [kind, exported[kind] ?? []])) };
+}
+
+/** The config file runs again on each save, so its values are compared by how they look, and repositories by identity. */
+function mayDiffer(key: keyof Config, before: Config, after: Config): boolean {
+  if (before[key] === after[key] || key === 'logger' || key === 'backplane') return false;
+  return key in KEY_OF || inspect(before[key]) !== inspect(after[key]);
 }
 
 /** Definitions from files that did not run again are the same objects, so their lists announce no change. */

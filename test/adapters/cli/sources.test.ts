@@ -1,6 +1,8 @@
-import { cpSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
+import { afterTest } from '../../support/cleanup.js';
 import { configModule, makeProject, toolModule } from '../../support/project.js';
 
 const HELLO = "tools: [{ name: 'hello', handler: () => 'hello' }]";
@@ -50,6 +52,13 @@ describe('the CLI loads', () => {
     const { cli } = await makeProject({ 'mcp/a.js': "throw new Error('No key.');", 'mcp/b.js': toolModule('hello') });
     const stderr = 'warning: skipped mcp/a.js: No key. (mcp/a.js:1)\n';
     expect(await cli(['call', 'hello'])).to.deep.equal({ code: 0, stdout: 'hello\n', stderr });
+  });
+
+  it('a file in a place where the package is not installed', async () => {
+    const elsewhere = mkdtempSync(join(tmpdir(), 'bare-'));
+    afterTest(() => rmSync(elsewhere, { recursive: true }));
+    writeFileSync(join(elsewhere, 'a.mjs'), toolModule('hello').replace("import { z } from 'zod';", ''));
+    expect(await (await makeProject()).cli(['call', 'hello', elsewhere])).to.include({ code: 0, stdout: 'hello\n' });
   });
 
   it("the project's own copy of the package, when another was started", async () => {

@@ -116,6 +116,14 @@ describe('plain-mcp serve --watch', () => {
     expect(await text('a')).to.equal('mended');
   });
 
+  it('names the config keys that a save cannot change', async () => {
+    const { save } = await watch({ 'mcp.config.js': configModule('limits: { depth: 9 }, onRootsChanged() {}') });
+    const line = await save({
+      'mcp.config.js': configModule('limits: { depth: 9 }, onRootsChanged() {}, pageSize: 2'),
+    });
+    expect(line).to.equal('Reloaded the definitions. Restart to apply: pageSize.');
+  });
+
   it('is not held up by a module that was broken from the start', async () => {
     const { save, names } = await watch({ 'mcp/a.js': 'throw 1;', 'mcp/b.js': toolModule('b') });
     await save({ 'mcp/b.js': toolModule('c') });
