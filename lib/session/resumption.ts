@@ -60,9 +60,12 @@ export class Resumption {
   }
 
   /** Serves a GET. Resolves to `false` if the stream is over and the client has had all of it. */
-  async serve(session: Session, lastEventId: string | undefined, reader: Reader, peer: Peer): Promise<boolean> {
+  async serve(session: Session, lastEventId: string | undefined, connection: Reader, peer: Peer): Promise<boolean> {
     const [, streamId = '', sequence] = /^([\w-]{1,64})\.(\d{1,15})$/.exec(lastEventId ?? '') ?? [];
     const position = { streamId, sequence: Number(sequence) };
+    const isPrimed = session.dialect!.revision.primedStreams;
+    const isResumed = streamId.startsWith(CALL_STREAM) || streamId.startsWith(SESSION_STREAM);
+    const reader = isResumed && isPrimed ? keepingPlace(connection, position) : connection;
     // The call was accepted, so neither a drain nor `limits.streams` keeps its client from the rest of it.
     if (streamId.startsWith(CALL_STREAM)) return this.#followCall(session, position, reader);
 
@@ -71,20 +74,14 @@ export class Resumption {
     // The connection that this one replaces must not count against it.
     void session.stream?.close();
     reader.onClose(load.openStream());
-    const isResumed = streamId.startsWith(SESSION_STREAM);
     const stream = new LoggedStream(this.#core, session.id, isResumed ? streamId : newStreamId(SESSION_STREAM), reader);
     try {
       const { listener, wasHeld } = await streams.takeOver(session, stream, peer);
       const events = isResumed ? await this.#read(stream.key, 0) : [];
-      let isWhole = false;
-      if (isResumed) {
-        reopen(session, reader, position, events);
-        isWhole = await replay(events, position, reader);
-        stream.continueAfter(position.sequence, events);
-      } else {
-        reader.open();
-        stream.open(session.dialect!.revision.primedStreams);
-      }
+      reader.open();
+      const isWhole = await replay(events, position, reader);
+      if (isResumed) stream.continueAfter(position.sequence, events);
+      else stream.open(isPrimed);
       // Changes were logged only for as long as some process held the stream.
       if (lastEventId !== undefined && !(wasHeld && isWhole && events.length > 0)) listeners.catchUp(listener);
       return true;
@@ -127,7 +124,7 @@ export class Resumption {
       if (events.length === 0 && !hasWriter) throw unknownStream(hasWriter === false);
       if (isFinished(events) && !hasNews(events, position)) return false;
 
-      reopen(session, reader, position, events);
+      reader.open();
       let requestId: string | undefined;
       while (reader.isAttached) {
         if (events) {
@@ -200,12 +197,28 @@ function hasNews(events: LoggedEvent[], position: Position): boolean {
   return events.some(({ sequence, json }) => sequence > position.sequence && json !== '');
 }
 
-/** The official clients forget their place when a connection ends that brought no event id, so a quiet one repeats it. */
-function reopen({ dialect }: Session, reader: Reader, position: Position, events: LoggedEvent[]): void {
-  reader.open();
-  if (dialect!.revision.primedStreams && !hasNews(events, position)) {
-    void reader.send('', true, eventId(position.streamId, position.sequence));
+/**
+ * The official clients forget their place when a connection ends that brought no event id.
+ * So this one starts by repeating theirs, even if it is closed before it could be opened.
+ */
+function keepingPlace(reader: Reader, { streamId, sequence }: Position): Reader {
+  let isOpen = false;
+  function open(): void {
+    if (!isOpen) void reader.send('', true, eventId(streamId, sequence));
+    isOpen = true;
   }
+  return {
+    get isAttached() {
+      return reader.isAttached;
+    },
+    open,
+    send: (...args) => reader.send(...args),
+    onClose: (listener) => reader.onClose(listener),
+    close() {
+      open();
+      return reader.close();
+    },
+  };
 }
 
 /** Sends the events after a position, and tells whether none was missing. The client is told of a gap too. */

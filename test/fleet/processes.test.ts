@@ -39,7 +39,8 @@ describeRedis('three processes behind a round-robin proxy', function () {
         while (isRestarting && failures.length === 0) {
           const id = `call ${sent++}`;
           const answer = await callTool(name, { ...args, id }, { timeout: 20_000 }).then(textOf, String);
-          (answer === id ? answered : failures).push(answer);
+          if (answer === id) answered.push(id);
+          else failures.push(`${name} ${JSON.stringify(args)}: ${answer}`);
         }
       }
       const load = clients.flatMap((client) => CALLS.map((call) => keepCalling(client, call as any)));

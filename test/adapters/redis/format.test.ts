@@ -82,7 +82,7 @@ describeRedis('stored format 1', () => {
 
     const resumed = await send(member.url, { method: 'GET', headers: { ...headers, 'last-event-id': 'cL.0' } });
     await resumed.done;
-    expect(resumed.events.map(({ data }) => data)).to.deep.equal([MESSAGE, REPLY]);
+    expect(resumed.events.map(({ data }) => data)).to.deep.equal(['', MESSAGE, REPLY]);
     const call = await send(member.url, { headers, body: rpc('tools/call', { name: 'say' }) });
     await call.next(({ params }) => params?.level === 'debug');
     const stream = await send(member.url, { method: 'GET', headers });

@@ -1,7 +1,9 @@
 import { expect } from 'chai';
+import { memoryBackplane } from 'plain-mcp';
+import { SECRET } from '../../support/backplanes.js';
 import { heard, lastEventId, resume, steeredTool } from '../../support/resumable.js';
 import { startHttp } from '../../support/server.js';
-import { sleep, until } from '../../support/wait.js';
+import { gate, sleep, until } from '../../support/wait.js';
 import { SESSION_VERSIONS, modern, openSession } from '../../support/wire.js';
 
 const leave = { name: 'leave', handler: (_, ctx) => ctx.closeStream() ?? 'result' };
@@ -17,7 +19,7 @@ async function startPolledCall(config = {}) {
   return { ...started, session, call, eventId: lastEventId(post) };
 }
 
-describe('resumable streams without a backplane', () => {
+describe('resumable streams in one process', () => {
   for (const version of SESSION_VERSIONS) {
     const isPrimed = version === '2025-11-25';
     it(`${isPrimed ? 'prime a' : 'neither prime nor close early for a'} ${version} client`, async () => {
@@ -66,6 +68,23 @@ describe('resumable streams without a backplane', () => {
     const resumed = await resume(session, eventId);
     await Promise.all([server.close({ graceMs: 0 }), resumed.done]);
     expect(heard(resumed)).to.deep.equal(['The server shut down before the call finished.']);
+  });
+
+  it('give a client its place back even if the server closes while it reads the log', async () => {
+    const [memory, reading, release] = [memoryBackplane(), gate(), gate()];
+    function connect(client) {
+      const connection = memory.connect(client);
+      const readLog = (key, from) => reading.open() ?? release.opened.then(() => connection.readLog(key, from));
+      return { ...connection, readLog };
+    }
+    const { server, session, eventId } = await startPolledCall({ backplane: { connect }, secret: SECRET });
+    const resuming = resume(session, eventId);
+    await reading.opened;
+    await server.close({ graceMs: 0 });
+    const resumed = await resuming;
+    await resumed.done;
+    release.open();
+    expect(resumed.events.map(({ id }) => id)).to.deep.equal([eventId]);
   });
 
   it('count only attached GET streams against limits.streams', async () => {
