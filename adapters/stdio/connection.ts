@@ -12,6 +12,7 @@ import { deferred, ignore, isThenable, nextTurn, type MaybePromise } from '../..
 import { StdioChannel, type Pipe } from './channel.js';
 import type { Output } from './guard.js';
 import { LineSplitter, type OverlongLine } from './lines.js';
+import { escapingSeparators } from './separators.js';
 import { Workers } from './workers.js';
 
 const OPENING_BRACE = 123;
@@ -32,7 +33,7 @@ export class StdioConnection {
     this.#core = core;
     this.#input = input;
     this.#output = output;
-    const outbox = new Outbox(output, core.load);
+    const outbox = new Outbox(escapingSeparators(output), core.load);
     this.#pipe = { ...peer, outbox, workers: new Workers(core.settings.stdio) };
     this.session = new Session('direct', peer.auth?.subject);
     void core.sessions.add(this.session);

@@ -1,10 +1,11 @@
 import type { Core } from '../core.js';
 import { Call } from '../dispatch/call.js';
-import type { Channel, Peer, Stream } from '../dispatch/channel.js';
+import type { Peer, Stream } from '../dispatch/channel.js';
+import { silentChannel } from '../dispatch/silent-channel.js';
 import type { Listener } from '../methods/listeners.js';
 import { notification } from '../protocol/outgoing.js';
 import { LIST_NAMES } from '../repository/changes.js';
-import { andThen, ignore, type MaybePromise } from '../support/async.js';
+import { andThen, type MaybePromise } from '../support/async.js';
 import type { Session } from './session.js';
 
 /** Each session's own stream: the GET stream, the HTTP+SSE stream, or stdout. At most one process holds it. */
@@ -80,18 +81,8 @@ function sessionListener(core: Core, session: Session, stream: Stream, peer: Pee
     },
     // No request stands behind a change, so `visible` is given the context of an empty one.
     get caller() {
-      const { transport, locals, auth } = peer;
-      const channel: Channel = {
-        transport,
-        locals,
-        auth,
-        canSend: false,
-        send: ignore,
-        reply: ignore,
-        abandon: ignore,
-      };
       const request = { kind: 'request', id: '', method: 'subscriptions/listen', params: {}, weight: 0 } as const;
-      return new Call(core, request, channel, session.dialect!, session);
+      return new Call(core, request, silentChannel(peer), session.dialect!, session);
     },
     send: (method, params) => void stream.send(notification(method, params)),
   };

@@ -10,19 +10,22 @@ import { sessions } from './sessions.js';
 import { stalledReaders } from './stalled-readers.js';
 import { streams } from './streams.js';
 
+// The warm-up gets the code compiled, and fills the pool of 1,000 HTTP parsers that Node keeps for good.
 const SCENARIOS = [
-  [sessions, 100_000],
-  [streams, 5000],
-  [stalledReaders, 1000],
-  [calls, 200_000],
-] as const;
-const WARM_UP_SCALE = 0.02;
+  { scenario: sessions, count: 100_000, warmUp: 2000 },
+  { scenario: streams, count: 5000, warmUp: 1000 },
+  { scenario: stalledReaders, count: 1000, warmUp: 20 },
+  { scenario: calls, count: 200_000, warmUp: 10_000 },
+];
 const MOST_GROWTH = 0.1;
+/** Twice `limits.bytesInFlight`. A server that held on to what stalled readers leave would run out of it. */
+const HEAP_LIMIT_MIB = 512;
 
 const scale = Number(parseArgs({ options: { scale: { type: 'string', default: '1' } } }).values.scale);
 assert.ok(scale > 0 && scale <= 1, '--scale must be above 0 and at most 1.');
 
-const child = fork(new URL('server.ts', import.meta.url), { execArgv: ['--import', 'tsx', '--expose-gc'] });
+const execArgv = ['--import', 'tsx', '--expose-gc', `--max-old-space-size=${HEAP_LIMIT_MIB}`];
+const child = fork(new URL('server.ts', import.meta.url), { execArgv });
 child.on('exit', (code, signal) => assert.equal(code, 0, `The server stopped with ${code ?? signal}.`));
 await once(child, 'message');
 
@@ -41,12 +44,12 @@ const mib = (bytes) => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 const target = { url: await ask('url'), ask };
 
 console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`);
-for (const [scenario, count] of SCENARIOS) await scenario(target, Math.ceil(count * WARM_UP_SCALE));
+for (const { scenario, warmUp } of SCENARIOS) await scenario(target, warmUp);
 const before = await heapAtRest();
 console.log(`Heap after the warm-up: ${mib(before)}`);
 
 let after;
-for (const [scenario, count] of SCENARIOS) {
+for (const { scenario, count } of SCENARIOS) {
   await ask('takePeakHeap');
   const { outcome, heldHeap }: any = await scenario(target, Math.ceil(count * scale));
   const peak = await ask('takePeakHeap');
@@ -56,7 +59,7 @@ for (const [scenario, count] of SCENARIOS) {
 }
 
 const growth = after / before - 1;
-console.log(`The heap ended ${(growth * 100).toFixed(1)}% above where it began.`);
+console.log(`The heap has changed by ${(growth * 100).toFixed(1)}% since the warm-up.`);
 assert.equal((await ask('counts')).errorsLogged, 0, 'The server logged errors.');
 assert.ok(growth <= MOST_GROWTH, `That is more than ${MOST_GROWTH * 100}%.`);
 child.disconnect();

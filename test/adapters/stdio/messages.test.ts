@@ -110,6 +110,20 @@ describe('a line on stdin', () => {
   });
 });
 
+describe('a line on stdout', () => {
+  it('holds nothing else that a reader could take for a line break', async () => {
+    const text = 'a\nb\rc\u2028d\u2029'.repeat(1000);
+    const pipe = await startPipe({ tools: [{ ...echo, description: text }] });
+    let written = '';
+    pipe.output.on('data', (chunk) => (written += chunk));
+    expect(textOf(await pipe.modern('tools/call', callOf('echo', { text })))).to.equal(text);
+    // The second list comes from the cache, as bytes.
+    for (let count = 0; count < 2; count++)
+      expect((await pipe.modern('tools/list')).result.tools[0].description).to.equal(text);
+    expect(written.match(/[\n\r\u2028\u2029]/g)).to.deep.equal(['\n', '\n', '\n']);
+  });
+});
+
 describe('runStdio', () => {
   it('hands its locals and auth to handlers', async () => {
     const who = { name: 'who', handler: (_args, { locals, auth, transport }) => [locals, auth, transport] };
