@@ -19,6 +19,7 @@ export const ErrorCode = {
 
 /** Throw it to answer with a JSON-RPC error. Its message and data reach the client. */
 export class McpError extends Error {
+  /** The class's name, for logs. */
   override name = 'McpError';
   /** The JSON-RPC error code; see `ErrorCode`. */
   readonly code: number;
@@ -34,6 +35,7 @@ export class McpError extends Error {
 
 /** Throw it to tell the model what went wrong: an `isError` result from a tool, -32603 from anything else. */
 export class ToolError extends Error {
+  /** The class's name, for logs. */
   override name = 'ToolError';
 }
 

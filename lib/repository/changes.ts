@@ -8,6 +8,8 @@ export const LIST_NAMES: readonly ListName[] = ['tools', 'resources', 'prompts']
 /** Something that clients may want to hear of. */
 export type Change =
   | {
+      /** What changed. */
+
       kind: 'list';
       list: ListName;
       /** Present when only callers who can see one of these may be told. */

@@ -4,6 +4,7 @@ import { isObject, isStringList, own, type JsonObject } from './objects.js';
 
 /** A mistake in a definition or the config. The message names the place, the key and the fix. */
 export class ConfigError extends Error {
+  /** The class's name, for logs. */
   override name = 'ConfigError';
 }
 
