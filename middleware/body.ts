@@ -12,14 +12,14 @@ const SMALL_BODY_BYTES = 16 * 1024;
 
 /** Calls `receive` with the request's message, or refuses the request. A throw from `receive` refuses it too. */
 export function readMessage(exchange: Exchange, receive: (message: Message) => void): void {
-  const { req, core } = exchange;
+  const { req, headers, core } = exchange;
   const { limits } = core.settings;
-  const length = req.headers['content-length'];
-  if (req.headers['content-type'] !== 'application/json' && req.is(['json', '+json']) === false) {
+  const length = headers['content-length'];
+  if (headers['content-type'] !== 'application/json' && req.is(['json', '+json']) === false) {
     throw new Refusal('unsupportedMedia', 'The Content-Type header must be application/json.');
   }
   if (!req.readable) return receive(parsedBefore(exchange, Number(length ?? 0)));
-  if ((req.headers['content-encoding'] ?? 'identity') !== 'identity') {
+  if ((headers['content-encoding'] ?? 'identity') !== 'identity') {
     throw new Refusal('unsupportedMedia', 'The body must not be compressed: leave out Content-Encoding.');
   }
   if (Number(length) > limits.messageBytes) throw tooLarge(limits);

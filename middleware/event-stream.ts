@@ -20,6 +20,7 @@ export class EventStream implements Reader {
   readonly #tokenTimer: NodeJS.Timeout | undefined;
   readonly #closeListeners: (() => void)[] = [];
   #isClosed = false;
+  #hasHead = false;
   #isWatchingForStall = false;
 
   constructor(exchange: Exchange) {
@@ -97,6 +98,8 @@ export class EventStream implements Reader {
   }
 
   #writeHead(): void {
+    if (this.#hasHead) return;
+    this.#hasHead = true;
     const { res } = this.#exchange;
     if (!res.headersSent) res.writeHead(200, HEADERS);
   }

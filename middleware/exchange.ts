@@ -30,6 +30,9 @@ export class Exchange implements Peer {
   readonly core: Core;
   readonly req: Request;
   readonly res: Response;
+  /** Read from `req` once: on Node 20 Express gives each request a shape of its own, which makes every read slow. */
+  readonly headers: Request['headers'];
+  readonly url: string;
   auth: Auth | undefined;
   kind: Transport['kind'] = 'streamable-http';
   /** Known once the body is read, so that every refusal can echo it. */
@@ -39,6 +42,8 @@ export class Exchange implements Peer {
     this.core = core;
     this.req = req;
     this.res = res;
+    this.headers = req.headers;
+    this.url = req.url;
   }
 
   get transport(): Transport {
@@ -54,13 +59,13 @@ export class Exchange implements Peer {
   }
 
   get accepts(): Accepts {
-    const { req } = this;
-    let accepts = acceptsByHeader.get(req.headers.accept);
+    const { req, headers } = this;
+    let accepts = acceptsByHeader.get(headers.accept);
     if (!accepts) {
       if (acceptsByHeader.size >= MOST_ACCEPT_HEADERS) acceptsByHeader.clear();
       const allows = (type: string): boolean => req.accepts(`${type};charset=utf-8`) !== false;
       acceptsByHeader.set(
-        req.headers.accept,
+        headers.accept,
         (accepts = { json: allows('application/json'), stream: allows('text/event-stream') }),
       );
     }
@@ -68,7 +73,7 @@ export class Exchange implements Peer {
   }
 
   header(lowerCaseName: string): string | undefined {
-    return this.req.headers[lowerCaseName] as string | undefined;
+    return this.headers[lowerCaseName] as string | undefined;
   }
 
   statusOf({ error }: Reply): number {
@@ -87,26 +92,27 @@ export class Exchange implements Peer {
     const { res } = this;
     if (res.headersSent) return void res.end();
     if (reply.error) this.#setErrorHeaders(reply.error);
-    const { parts } = reply;
-    const length = parts
-      ? Buffer.byteLength(parts[0]) + parts[1].length + Buffer.byteLength(parts[2])
-      : Buffer.byteLength(reply.text);
+    // A long text is cheaper to encode than to measure and then encode.
+    const { text, parts } = reply;
+    const body = parts?.[1] ?? (text.length > SMALL_REPLY_BYTES ? Buffer.from(text) : text);
+    const length = Buffer.byteLength(body) + (parts ? Buffer.byteLength(parts[0] + parts[2]) : 0);
     res.writeHead(status, { 'Content-Type': 'application/json', 'Content-Length': length });
     if (parts) {
       res.write(parts[0]);
-      res.write(parts[1]);
+      res.write(body);
       res.end(parts[2]);
     } else {
       // ASCII is the same in latin1, which Node writes without encoding it.
-      res.end(reply.text, length === reply.text.length ? 'latin1' : 'utf8');
+      res.end(body, length === text.length ? 'latin1' : 'utf8');
     }
     // Compression middleware ends the response later, and holds the reply meanwhile.
     if (length > SMALL_REPLY_BYTES) this.countUnsent(res.writableEnded ? res.writableLength : length);
   }
 
   sendEmpty(status: number): void {
-    this.res.statusCode = status;
-    this.res.end();
+    const { res } = this;
+    if (!res.headersSent) res.writeHead(status, status === 204 ? {} : { 'Content-Length': 0 });
+    res.end();
   }
 
   /** Answers a request that could not be dispatched. */

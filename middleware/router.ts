@@ -1,5 +1,5 @@
 import cors from 'cors';
-import express, { type NextFunction, type Request, type RequestHandler, type Response, type Router } from 'express';
+import express, { type Request, type RequestHandler, type Response, type Router } from 'express';
 import type { Config } from '../lib/config/types.js';
 import type { Core } from '../lib/core.js';
 import { Refusal, unavailable } from '../lib/protocol/errors.js';
@@ -11,6 +11,8 @@ import { Exchange } from './exchange.js';
 import { waitForSocket } from './pipelining.js';
 import { route, type Transports } from './route.js';
 import { wellKnownRouter } from './well-known.js';
+
+const MOUNT_ITSELF = /^\/(\?|$)/;
 
 /** An Express router that serves MCP at the path where it is mounted. */
 export interface McpRouter<C = unknown> extends Router {
@@ -53,7 +55,7 @@ function createRouter<C extends Config>(source: ServerSource<C>, wanted: Transpo
   core.checkWhenLoaded(() => checkScopesHaveAuth(core));
 
   function guardAndRoute(exchange: Exchange): MaybePromise<void> {
-    const { origin } = exchange.req.headers;
+    const { origin } = exchange.headers;
     if (origin !== undefined && !allowedOrigins.has(origin)) {
       throw new Refusal('foreignOrigin', "The request's Origin is not in the server's allowedOrigins.");
     }
@@ -76,14 +78,17 @@ function createRouter<C extends Config>(source: ServerSource<C>, wanted: Transpo
     }
   }
 
-  function mcp(req: Request, res: Response, next: NextFunction): void {
-    if (req.url !== '/' && req.path !== '/') next();
+  function mcp(req: Request, res: Response): void {
     // A preflight carries no token, so CORS comes before auth. Any other origin goes on to its 403.
-    else if (corsHeaders && allowedOrigins.has(req.headers.origin!)) corsHeaders(req, res, () => handle(req, res));
+    if (corsHeaders && allowedOrigins.has(req.headers.origin!)) corsHeaders(req, res, () => handle(req, res));
     else handle(req, res);
   }
 
-  const router = express.Router({ mergeParams: true }).use(mcp);
+  const router = express.Router({ mergeParams: true }) as Router & { handle: RequestHandler };
+  router.use((req, res, next) => (req.path === '/' ? mcp(req, res) : next()));
+  // That first layer ends every request for the mount itself, so the usual ones can skip the router's own work.
+  const handleAsRouter = router.handle.bind(router);
+  router.handle = (req, res, next) => (MOUNT_ITSELF.test(req.url) ? mcp(req, res) : handleAsRouter(req, res, next));
   return Object.assign(router, { server, wellKnown: wellKnownRouter(core.settings) });
 }
 

@@ -10,7 +10,7 @@ import { HttpChannel } from './post-channel.js';
 
 const SESSION_PARAMETER = 'sessionId';
 
-function queryOf({ req: { url } }: Exchange): URLSearchParams | undefined {
+function queryOf({ url }: Exchange): URLSearchParams | undefined {
   const start = url.indexOf('?');
   return start === -1 ? undefined : new URLSearchParams(url.slice(start));
 }
