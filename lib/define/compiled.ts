@@ -127,15 +127,3 @@ function capabilitiesOf(definition: Definition): JsonObject | undefined {
   ];
   return needs.length > 0 ? combineCapabilities(needs) : undefined;
 }
-
-/** Compiles each definition object once, however many servers and requests meet it. */
-export function compiler<D extends Definition, C extends Compiled<D>>(
-  CompiledClass: new (definition: D) => C,
-): (definition: D) => C {
-  const compiledBefore = new WeakMap<D, C>();
-  return (definition) => {
-    let compiled = compiledBefore.get(definition);
-    if (!compiled) compiledBefore.set(definition, (compiled = new CompiledClass(definition)));
-    return compiled;
-  };
-}

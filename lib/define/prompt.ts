@@ -1,7 +1,7 @@
 import { describeFor, type Dialect } from '../protocol/dialect.js';
 import { propertiesOf, requiredOf } from '../schema/walk.js';
-import { isObject, type JsonObject } from '../support/objects.js';
-import { COMMON_RULES, COMPLETE_RULE, Compiled, compiler } from './compiled.js';
+import { isObject, memoize, type JsonObject } from '../support/objects.js';
+import { COMMON_RULES, COMPLETE_RULE, Compiled } from './compiled.js';
 import type { PromptDefinition } from './types.js';
 
 const PROMPT_RULES = { ...COMMON_RULES, complete: COMPLETE_RULE };
@@ -22,4 +22,4 @@ export class CompiledPrompt extends Compiled<PromptDefinition> {
   }
 }
 
-export const compilePrompt = compiler(CompiledPrompt);
+export const compilePrompt = memoize((definition: PromptDefinition) => new CompiledPrompt(definition));

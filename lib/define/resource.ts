@@ -1,8 +1,8 @@
 import { resourceInfoFor, type Dialect } from '../protocol/dialect.js';
 import { requiredOf } from '../schema/walk.js';
-import type { JsonObject } from '../support/objects.js';
+import { memoize, type JsonObject } from '../support/objects.js';
 import * as rules from '../support/rules.js';
-import { CACHE_HINT_RULES, COMMON_RULES, COMPLETE_RULE, Compiled, compiler } from './compiled.js';
+import { CACHE_HINT_RULES, COMMON_RULES, COMPLETE_RULE, Compiled } from './compiled.js';
 import type { ResourceDefinition } from './types.js';
 import { UriTemplate } from './uri-template.js';
 
@@ -66,4 +66,4 @@ export class CompiledResource extends Compiled<ResourceDefinition> {
   }
 }
 
-export const compileResource = compiler(CompiledResource);
+export const compileResource = memoize((definition: ResourceDefinition) => new CompiledResource(definition));

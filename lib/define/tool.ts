@@ -3,9 +3,9 @@ import type { ToolAnnotations } from '../protocol/types.js';
 import { compileSchema, type CompiledSchema } from '../schema/compiled.js';
 import { headerArguments, type HeaderArgument } from '../schema/headers.js';
 import { wrapAsResult } from '../schema/portable.js';
-import type { JsonObject } from '../support/objects.js';
+import { memoize, type JsonObject } from '../support/objects.js';
 import * as rules from '../support/rules.js';
-import { COMMON_RULES, Compiled, SCHEMA_RULE, compiler } from './compiled.js';
+import { COMMON_RULES, Compiled, SCHEMA_RULE } from './compiled.js';
 import type { ToolDefinition } from './types.js';
 
 export const RATE_LIMIT_RULE = rules.objectOf({
@@ -68,4 +68,4 @@ export class CompiledTool extends Compiled<ToolDefinition> {
   }
 }
 
-export const compileTool = compiler(CompiledTool);
+export const compileTool = memoize((definition: ToolDefinition) => new CompiledTool(definition));

@@ -29,6 +29,8 @@ export class UriTemplate {
   readonly #slots: Slot[] = [];
   readonly #query: Variable[] = [];
   #queryStart = '';
+  /** A read matches twice in a row: once to find the template, and once for its variables. */
+  #lastSplit: { text: string; values: (string | undefined)[] | undefined } | undefined;
 
   constructor(template: string) {
     const [prefix = '', ...rest] = template.split(/\{([^{}]*)\}/);
@@ -44,7 +46,9 @@ export class UriTemplate {
   match(uri: string): Variables | undefined {
     if (!uri.startsWith(this.prefix)) return undefined;
     const queryAt = this.#queryStart ? uri.indexOf(this.#queryStart, this.prefix.length) : -1;
-    const values = this.#split(queryAt === -1 ? uri : uri.slice(0, queryAt));
+    const text = queryAt === -1 ? uri : uri.slice(0, queryAt);
+    if (this.#lastSplit?.text !== text) this.#lastSplit = { text, values: this.#split(text) };
+    const { values } = this.#lastSplit;
     if (!values) return undefined;
 
     const variables: Variables = {};

@@ -43,9 +43,11 @@ function fail(call: Call, error: unknown): void {
 
 function replyWith({ request, revision, core: { settings } }: Call, result: Result): Reply {
   if (!revision.isModern) return resultReply(request.id, serialize(result), '');
-  if (result instanceof Serialized || !('_meta' in result || 'resultType' in result)) {
-    return resultReply(request.id, serialize(result), `,"resultType":"complete",${settings.serverInfoMember}`);
-  }
-  const _meta = { ...(result._meta as JsonObject), [META_KEY.serverInfo]: serverInfoFor(settings, revision) };
-  return resultReply(request.id, serialize({ ...result, resultType: result.resultType ?? 'complete', _meta }), '');
+  const members: JsonObject = result instanceof Serialized ? {} : result;
+  const { _meta, resultType } = members;
+  const typeMember = resultType === undefined ? ',"resultType":"complete"' : '';
+  if (_meta === undefined)
+    return resultReply(request.id, serialize(result), `${typeMember},${settings.serverInfoMember}`);
+  const merged = { ...(_meta as JsonObject), [META_KEY.serverInfo]: serverInfoFor(settings, revision) };
+  return resultReply(request.id, serialize({ ...members, _meta: merged }), typeMember);
 }

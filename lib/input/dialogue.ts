@@ -113,7 +113,15 @@ export class Dialogue {
 function bindingOf({ core, channel, request: { method, params } }: Call): string {
   const target = method === 'resources/read' ? params.uri : params.name;
   const parts = [core.settings.name, channel.auth?.subject ?? null, method, target, params.arguments ?? {}];
-  return JSON.stringify(parts, (_, value: unknown) =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
+  return JSON.stringify(withSortedKeys(parts));
+}
+
+function withSortedKeys(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withSortedKeys);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.keys(value)
+      .sort()
+      .map((key) => [key, withSortedKeys(value[key])]),
   );
 }

@@ -1,10 +1,14 @@
 import type { FormQuestion, UrlQuestion } from '../define/context.js';
 import type { InputRequest, SamplingParams } from '../protocol/types.js';
 import { compileSchema } from '../schema/compiled.js';
+import type { Schema } from '../schema/types.js';
+import { memoize } from '../support/objects.js';
 import { toForm } from './forms.js';
 
 // A symbol, because JSON cannot hold one: data fetched from elsewhere can never pose as a request for input.
 const BRAND: unique symbol = Symbol.for('plain-mcp.inputRequired');
+
+const formOf = memoize((schema: Schema) => toForm(compileSchema(schema, 'input').json));
 
 /** What a handler needs before it can go on. */
 export interface InputRequiredOptions {
@@ -36,7 +40,7 @@ export function inputRequired({ inputRequests, requestState }: InputRequiredOpti
 /** A form for the user to fill in. */
 inputRequired.elicit = ({ message, schema }: FormQuestion): InputRequest => ({
   method: 'elicitation/create',
-  params: { mode: 'form', message, requestedSchema: toForm(compileSchema(schema, 'input').json) },
+  params: { mode: 'form', message, requestedSchema: formOf(schema) },
 });
 
 /** A page for the user to open. */

@@ -5,11 +5,11 @@ import { CallContext } from '../dispatch/context.js';
 import { ToolError } from '../protocol/errors.js';
 import type { ElicitResult, InputRequest, InputResponse } from '../protocol/types.js';
 import { deferred, ignore, nextTurn, type Awaitable, type MaybePromise } from '../support/async.js';
-import { nodeCrypto } from '../support/ids.js';
 import { throughJson } from '../support/json.js';
-import { own } from '../support/objects.js';
+import { copyJson, own } from '../support/objects.js';
 import { computeFor, isComputingFor } from './computations.js';
 import type { DialogueState } from './dialogue.js';
+import { digestOf } from './digest.js';
 import { inputRequired } from './input-required.js';
 import { parseFormResponse } from './responses.js';
 
@@ -68,7 +68,7 @@ export class Replay {
       if (this.#isOver) return;
       const answer = async (): Promise<void> => {
         const response = this.#lookUp(key, build());
-        if (response) resolve(await read(structuredClone(response) as never));
+        if (response) resolve(await read(copyJson(response) as never));
         else this.#block();
       };
       void this.#work(answer().catch((error: unknown) => this.#block({ error })));
@@ -87,13 +87,13 @@ export class Replay {
       const value = throughJson(await computeFor(this.#id, compute));
       this.#state.once = { ...this.#state.once, [key]: { value } };
     }
-    return structuredClone(this.#state.once[key]!.value);
+    return copyJson(this.#state.once[key]!.value);
   }
 
   /** The answer, if it was given to this very question: consent to "Pay 10?" must never pay 99. */
   #lookUp(key: string, request: InputRequest): InputResponse | undefined {
     checkKey(key);
-    const digest = nodeCrypto().hash('sha256', JSON.stringify(request), 'base64url');
+    const digest = digestOf(request);
     this.#noteUse(key, digest);
     const recorded = own(this.#state.recorded, key);
     if (recorded?.digest === digest) return recorded.response;

@@ -36,7 +36,7 @@ export function complete(call: Call): MaybePromise<Result> {
   const ctx = new CompletionCallContext(call);
   return andThen(findOwner(call, objectParam(call.params, 'ref')), ([owner, key]) => {
     checkScopes(call, owner.definition);
-    return andThen(call.core.catalog.completions.find({ ...key, argument: name }, ctx), (found) => {
+    return andThen(call.core.catalog.completions.find({ argument: name, ...key }, ctx), (found) => {
       const completer = found?.handler ?? ownCompleter(owner, name);
       return andThen(completer(value, ctx), completionResult);
     });

@@ -6,12 +6,12 @@ import { Dialogue } from '../input/dialogue.js';
 import { resourceInfoFor } from '../protocol/dialect.js';
 import { ErrorCode, McpError } from '../protocol/errors.js';
 import type { Result } from '../protocol/outgoing.js';
+import type { ResourceResult } from '../protocol/types.js';
 import type { Page, PageRequest } from '../repository/types.js';
 import { SortedMap } from '../repository/sorted.js';
-import { ENVELOPE_KEYS } from '../results/recognise.js';
 import { resourceResult } from '../results/resource.js';
 import { all, andThen, filter, type MaybePromise } from '../support/async.js';
-import { omit, quote, type JsonObject } from '../support/objects.js';
+import { quote, type JsonObject } from '../support/objects.js';
 import { canSee, checkCapabilities, checkScopes, findVisible, holdsScopes } from './access.js';
 import { invoke, parseTextArguments } from './invoke.js';
 import { list, toPage } from './listing.js';
@@ -112,15 +112,14 @@ export function readResource(call: Call): MaybePromise<Result> {
 function finishRead(call: Call, definition: ResourceDefinition, uri: string, value: unknown): JsonObject {
   const read = resourceResult(value, uri, definition, call.dialect);
   if (read.contents.length === 0) throw resourceNotFound(uri);
-  const result: JsonObject = ENVELOPE_KEYS.some((key) => key in read)
-    ? omit({ ...read }, ...ENVELOPE_KEYS)
-    : { ...read };
+  const { contents, ttlMs: readTtlMs, cacheScope, resultType: _, ...extras } = read as ResourceResult & JsonObject;
+  const result: JsonObject = { contents, ...extras };
   if (!call.revision.isModern) return result;
 
   const dependsOnAnswers = call.params.inputResponses !== undefined || call.params.requestState !== undefined;
   const isRestricted = dependsOnAnswers || definition.visible !== undefined || Boolean(definition.scopes?.length);
-  const ttlMs = Math.floor(read.ttlMs ?? definition.ttlMs ?? 0);
+  const ttlMs = Math.floor(readTtlMs ?? definition.ttlMs ?? 0);
   result.ttlMs = dependsOnAnswers || !(ttlMs > 0) ? 0 : Math.min(ttlMs, Number.MAX_SAFE_INTEGER);
-  result.cacheScope = !isRestricted && (read.cacheScope ?? definition.cacheScope) === 'public' ? 'public' : 'private';
+  result.cacheScope = !isRestricted && (cacheScope ?? definition.cacheScope) === 'public' ? 'public' : 'private';
   return result;
 }

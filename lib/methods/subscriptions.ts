@@ -49,7 +49,7 @@ export async function listen(call: Call): Promise<Result> {
     uris: new Set(await filter(uris, (uri) => mayRead(call, uri))),
     taskIds: new Set(await filter(taskIds, (taskId) => core.tasks.isOwnedBy(taskId, channel.auth))),
     caller: call,
-    send: (method, params) => void call.send(notification(method, { ...params, _meta })),
+    send: (method, params) => void call.send(notification(method, params ? { ...params, _meta } : { _meta })),
     end: ended.resolve,
   };
   listener.send('subscriptions/acknowledged', { notifications: honoured(listener, wanted) });

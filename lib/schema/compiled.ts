@@ -2,7 +2,7 @@ import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Limits } from '../config/limits.js';
 import { andThen, ignore, isThenable, type MaybePromise } from '../support/async.js';
 import { toJson } from '../support/json.js';
-import { isObject, type JsonObject } from '../support/objects.js';
+import { isObject, memoize, type JsonObject } from '../support/objects.js';
 import { dropUnknownKeys, inspectInput } from './inspect.js';
 import { describeIssues } from './issues.js';
 import { adaptPlain } from './plain.js';
@@ -16,12 +16,13 @@ import { adaptZod, type ZodSchema } from './zod.js';
 /** A parsed value, or what is wrong with it in words that a model can act on. */
 export type Parse = { value: unknown; problems?: undefined } | { problems: string };
 
-const cache = { input: new WeakMap<Schema, CompiledSchema>(), output: new WeakMap<Schema, CompiledSchema>() };
+const COMPILERS = {
+  input: memoize((schema: Schema) => new CompiledSchema(schema, 'input')),
+  output: memoize((schema: Schema) => new CompiledSchema(schema, 'output')),
+};
 
 export function compileSchema(schema: Schema, direction: Direction): CompiledSchema {
-  let compiled = cache[direction].get(schema);
-  if (!compiled) cache[direction].set(schema, (compiled = new CompiledSchema(schema, direction)));
-  return compiled;
+  return COMPILERS[direction](schema);
 }
 
 export class CompiledSchema {

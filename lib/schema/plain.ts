@@ -1,7 +1,7 @@
 import type { Ajv, ErrorObject, ValidateFunction } from 'ajv';
 import type { LRUCache } from 'lru-cache';
 import lazy from '../support/lazy.cjs';
-import { omit, type JsonObject } from '../support/objects.js';
+import { copyJson, omit, type JsonObject } from '../support/objects.js';
 import type { Adapted, Direction, Issue } from './types.js';
 import { splitPointer } from './walk.js';
 
@@ -19,7 +19,7 @@ export function adaptPlain(json: JsonObject, direction: Direction): Adapted {
     stripsUnknownKeys: false,
     validate(given) {
       // ajv fills in defaults in place, and the request must stay as it was sent.
-      const value = direction === 'input' ? structuredClone(given) : given;
+      const value = direction === 'input' ? copyJson(given) : given;
       return check(value) ? { value } : { issues: check.errors!.map(toIssue) };
     },
   };

@@ -1,5 +1,5 @@
 // Generated schemas, rewritten into the plain 2020-12 that most clients and models accept.
-import { isObject, mapValues, omit, type JsonObject } from '../support/objects.js';
+import { copyJson, isObject, mapValues, omit, type JsonObject } from '../support/objects.js';
 import { DATE_MARK, UNMAPPABLE_MARK } from './types.js';
 import {
   fieldAt,
@@ -102,7 +102,7 @@ function anyOf(schemas: JsonObject[]): JsonObject {
 
 /** For revisions that allow only an object as output: the schema under a `result` key, its references re-pointed. */
 export function wrapAsResult(schema: JsonObject): JsonObject {
-  const result = structuredClone(omit(schema, '$schema'));
+  const result = copyJson(omit(schema, '$schema'));
   // Under an `$id`, references are already relative to the schema itself.
   if (!result.$id) {
     walkSchema(result, (node) => {

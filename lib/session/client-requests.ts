@@ -104,7 +104,7 @@ export class ClientRequests {
       () => giveUp(new ToolError(`The client did not answer ${method} within ${ms} ms.`)),
       ms,
     ).unref();
-    call?.onEnd(() => giveUp(call.abortReason ?? new ToolError('The call that asked has ended.')));
+    call?.onEnd(() => pending.has(id) && giveUp(call.abortReason ?? new ToolError('The call that asked has ended.')));
     try {
       if (session.hasHungUp) throw sessionEnded();
       const json = JSON.stringify({ jsonrpc: '2.0', id, method, params });

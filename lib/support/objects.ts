@@ -30,11 +30,31 @@ export function mapValues<T, R>(
   object: Readonly<Record<string, T>>,
   map: (value: T, key: string) => R,
 ): Record<string, R> {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+  // Copied first, so that even a key named `__proto__` is assigned as a plain key.
+  const mapped: Record<string, unknown> = { ...object };
+  for (const key of Object.keys(object)) mapped[key] = map(object[key]!, key);
+  return mapped as Record<string, R>;
 }
 
 export function omit<T extends object>(object: T, ...keys: string[]): T {
+  if (!keys.some((key) => key in object)) return { ...object };
   return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key))) as T;
+}
+
+/** A deep copy of parsed JSON. `structuredClone` costs ten times as much on a small value. */
+export function copyJson<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(copyJson) as T;
+  return isObject(value) ? (mapValues(value, copyJson) as T) : value;
+}
+
+/** Computes once for each object, and keeps the result for as long as the object lives. */
+export function memoize<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const computed = new WeakMap<Key, Value>();
+  return (key) => {
+    let value = computed.get(key);
+    if (value === undefined) computed.set(key, (value = compute(key)));
+    return value;
+  };
 }
 
 /** Text from a client, made short and unambiguous for a message. */

@@ -4,7 +4,7 @@ export const fullPace = {
   warmUp: {
     process: { operations: 10_000, ms: 4000 },
     interface: { operations: 10_000, ms: 2500 },
-    row: { operations: 5000, ms: 800 },
+    row: { operations: 5000, ms: 2000 },
     heavy: { operations: 1000, ms: 400 },
     stdio: { operations: 30_000, ms: 1000 },
   },
