@@ -12,6 +12,7 @@ import * as target from './targets.js';
 
 const onNode20 = Number.parseInt(process.versions.node) < 22;
 const usual = target.twicePeersOrNearFloor;
+const everywhere = ['modern', 'session', 'sse', 'stdio'];
 const fifty = { tools: 50 };
 const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
@@ -28,7 +29,7 @@ function across(interfaces, title, { targets, baseline, ...row }) {
 }
 
 const headlines = [
-  across(['modern', 'session', 'sse', 'stdio'], 'call, 50 tools', {
+  across(everywhere, 'call, 50 tools', {
     scenario: 'call',
     catalogue: fifty,
     headline: true,
@@ -38,7 +39,7 @@ const headlines = [
       stdio: [target.beatsPeers(2)],
     },
   }),
-  across(['modern', 'session', 'stdio'], 'list, 50 tools', {
+  across(everywhere, 'list, 50 tools', {
     scenario: 'list',
     catalogue: fifty,
     headline: true,
@@ -56,29 +57,35 @@ const headlines = [
 const withTool = (featureTool) => ({ ...fifty, featureTool });
 
 const features = [
-  across(['modern', 'session'], 'structured output', { scenario: 'structured', catalogue: withTool('order') }),
-  across(['modern', 'session'], 'prompts/get', { scenario: 'prompt', catalogue: { prompt: true } }),
-  across(['modern'], 'completion', { scenario: 'complete', catalogue: { prompt: true }, needs: 'completion' }),
-  across(['modern', 'session'], 'two-question ask', { scenario: 'ask', catalogue: withTool('book'), streams: true }),
-  across(['modern', 'session', 'stdio'], '10,000 progress events', {
+  // 2024-11-05, the revision of the SSE rows, has no structured output.
+  across(['modern', 'session', 'stdio'], 'structured output', { scenario: 'structured', catalogue: withTool('order') }),
+  across(everywhere, 'prompts/get', { scenario: 'prompt', catalogue: { prompt: true } }),
+  across(everywhere, 'completion', { scenario: 'complete', catalogue: { prompt: true }, needs: 'completion' }),
+  across(['modern', 'session', 'stdio'], 'two-question ask', {
+    scenario: 'ask',
+    catalogue: withTool('book'),
+    streams: true,
+  }),
+  across(everywhere, '10,000 progress events', {
     scenario: 'progress',
     catalogue: withTool('count'),
     steps: 10_000,
     streams: true,
     heavy: true,
   }),
-  across(['modern'], 'list filtered by visible', {
+  across(['modern', 'session'], 'list filtered by visible', {
     scenario: 'list',
     catalogue: { ...fifty, filtered: true },
     needs: 'filtering',
   }),
-  across(['modern'], 'call with JWT', { scenario: 'call', catalogue: fifty, service: 'issuer' }),
+  across(['modern', 'session'], 'call with JWT', { scenario: 'call', catalogue: fifty, service: 'issuer' }),
   across(['session'], 'call with Redis', {
     scenario: 'call',
     catalogue: fifty,
     service: 'redis',
     needs: 'redis',
     baseline: 'call, 50 tools',
+    targets: [usual, target.nearBaseline(1.15, 'in memory')],
   }),
   across(['session'], 'handshake', { scenario: 'handshake', catalogue: fifty }),
 ];
@@ -93,14 +100,14 @@ const toolCounts = [1, 500, 5000].flatMap((tools) => [
 ]);
 
 const templateCounts = [1, 1000, 5000].map((templates) =>
-  across(['modern'], `read, ${counted(templates, 'template')}`, {
+  across(templates === 1000 ? everywhere : ['modern'], `read, ${counted(templates, 'template')}`, {
     scenario: 'read',
     catalogue: { templates },
-    ...(templates > 1 && { baseline: 'read, 1 template', targets: [usual, target.flat] }),
+    ...(templates > 1 && { baseline: 'read, 1 template', targets: { modern: [usual, target.flat] } }),
   }),
 );
 
-const paging = across(['modern'], 'page of 100 among 100,000 resources', {
+const paging = across(['modern', 'session'], 'page of 100 among 100,000 resources', {
   scenario: 'page',
   catalogue: { resources: 100_000, pageSize: 100 },
   needs: 'paging',
@@ -118,7 +125,11 @@ const payloads = Object.entries({
     targets: [usual, target.linearTime(10), target.linearMemory(10)],
   },
 }).map(([size, row]) =>
-  across(['modern', 'stdio'], `echo ${size}`, { scenario: 'echo', catalogue: { featureTool: 'echo' }, ...row }),
+  across(size === '100 kB' ? everywhere : ['modern', 'stdio'], `echo ${size}`, {
+    scenario: 'echo',
+    catalogue: { featureTool: 'echo' },
+    ...row,
+  }),
 );
 
 const manyClients = [

@@ -24,6 +24,11 @@ export const twicePeersOrNearFloor = {
   isMet: (figures) => beatsPeers(2).isMet(figures) || nearFloor(1.2).isMet(figures),
 };
 
+export const nearBaseline = (factor, what) => ({
+  label: `≤ ${factor}× ${what}`,
+  isMet: ({ ours, baseline }) => atMost(ours.cost, baseline?.cost * factor),
+});
+
 // "Flat" and "linear" leave a quarter for noise between rows.
 const TOLERANCE = 1.25;
 

@@ -27,8 +27,7 @@ function sendList(res, { head, tail }) {
 export async function createHandler(catalogue, setup) {
   const answer = createAnswerer(catalogue);
   const list = createLister(catalogue);
-  const askingTool = catalogue.tools.find((tool) => tool.questions);
-  const asker = askingTool && createAsker(askingTool);
+  const asker = createAsker(catalogue);
   const sessions = new Map();
   const listeners = [];
 
@@ -53,12 +52,22 @@ export async function createHandler(catalogue, setup) {
     res.end(event(await asker.converse(message, (text) => res.write(event(text)))));
   }
 
+  function answerOnStream(message, stream) {
+    if (message.method === 'tools/list') {
+      const { head, tail } = list(message);
+      for (const part of [`data: ${head}`, tail, '\n\n']) stream.write(part);
+    } else {
+      const progress = message.params._meta?.progressToken ? progressText(message.params, 'data: ', '\n\n') : '';
+      stream.write(progress + event(answer(message)));
+    }
+  }
+
   function respond(message, req, res) {
     const { id, method, params } = message;
     if (!method) asker.settle(message);
     if (!method || id === undefined) return accept(res);
     if (setup.interface === 'sse') {
-      listeners.at(-1).res.write(event(answer(message)));
+      answerOnStream(message, listeners.at(-1).res);
       return accept(res);
     }
     if (method === 'tools/list') return sendList(res, list(message, req.headers[ROLE_HEADER]));

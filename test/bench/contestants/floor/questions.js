@@ -3,7 +3,9 @@ import { elicitationParams, toolResult } from '../../workloads/results.js';
 import { replyText } from './answers.js';
 
 /** The two ways to ask a tool's questions, with state that is neither signed nor sealed. */
-export function createAsker({ questions, run }) {
+export function createAsker({ tools }) {
+  const { questions, run } = tools.find((tool) => tool.questions) ?? {};
+  if (!questions) return undefined;
   const requests = questions.map((each) => ({ method: 'elicitation/create', params: elicitationParams(z, each) }));
   const waiting = new Map();
   let nextId = 0;
