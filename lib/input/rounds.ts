@@ -7,7 +7,7 @@ import { ToolError, invalidParams } from '../protocol/errors.js';
 import type { Result } from '../protocol/outgoing.js';
 import { andThen, type MaybePromise } from '../support/async.js';
 import { throughJson } from '../support/json.js';
-import type { JsonObject } from '../support/objects.js';
+import { copyJson, type JsonObject } from '../support/objects.js';
 import { Dialogue } from './dialogue.js';
 import { isInputRequired, type InputRequired } from './input-required.js';
 import { Replay, askContext } from './replay.js';
@@ -15,47 +15,65 @@ import { requestsFor, type InputRequests } from './requests.js';
 
 export interface Invocation {
   compiled: Compiled;
-  args: unknown;
+  /** The arguments as they were sent. */
+  given: JsonObject;
+  /** Turns them into the handler's, or throws. */
+  parse: (given: JsonObject) => MaybePromise<unknown>;
   /** Turns what the handler returned into the result. */
   finish: (value: unknown) => MaybePromise<Result>;
 }
 
-type Step = (call: Call, invocation: Invocation) => MaybePromise<Result>;
+type Step = (call: Call, invocation: Invocation, args: unknown) => MaybePromise<Result>;
 
 const needsStreaming = (): never => {
   throw new TypeError('"notify" needs "streaming: true" in the definition.');
 };
 const NO_NOTIFIER: Notifier = { progress: needsStreaming, log: needsStreaming };
 
-export function runHandler(call: Call, invocation: Invocation, notifier?: Notifier): MaybePromise<Result> {
+export function runHandler(
+  call: Call,
+  invocation: Invocation,
+  args: unknown,
+  notifier?: Notifier,
+): MaybePromise<Result> {
   if (call.abortReason) throw call.abortReason;
   const { definition } = invocation.compiled;
   const notify = notifier ?? (definition.streaming ? createNotifier(call) : NO_NOTIFIER);
   call.hasStartedHandler = true;
-  return andThen(definition.handler(invocation.args, call.ctx, notify), (value) =>
-    isInputRequired(value) ? askForHandler(call, invocation, value, notify) : invocation.finish(value),
+  return andThen(definition.handler(args, call.ctx, notify), (value) =>
+    isInputRequired(value) ? askForHandler(call, invocation, args, notify, value) : invocation.finish(value),
   );
 }
 
 async function askForHandler(
   call: Call,
   invocation: Invocation,
-  needed: InputRequired,
+  args: unknown,
   notify: Notifier,
+  needed: InputRequired,
 ): Promise<Result> {
+  const { compiled } = invocation;
   Dialogue.of(call).state.requestState = throughJson(needed.requestState);
-  const suspended = await askClient(call, invocation.compiled, needed.inputRequests ?? {});
-  return suspended ?? runHandler(call, invocation, notify);
+  const suspended = await askClient(call, compiled, needed.inputRequests ?? {});
+  if (suspended) return suspended;
+  // What `ask` did to the arguments must stay, and it is not replayed from here.
+  return runHandler(call, invocation, compiled.definition.ask ? args : await freshArguments(invocation), notify);
+}
+
+/** A modern client sends its arguments anew in each round, so no round may see what an earlier one did to them. */
+function freshArguments({ given, parse }: Invocation): MaybePromise<unknown> {
+  return parse(copyJson(given));
 }
 
 /** Replays `ask` until it has all its answers, and then lets `proceed` start the handler, once. */
 export async function converse(call: Call, invocation: Invocation, proceed: Step): Promise<Result> {
-  const { compiled, args } = invocation;
+  const { compiled } = invocation;
   const dialogue = Dialogue.of(call);
   let isRepeat = dialogue.isResumed && (await dialogue.isSpent(call));
   if (isRepeat || !dialogue.isResumed) dialogue.restart();
 
   for (;;) {
+    const args = await freshArguments(invocation);
     if (call.abortReason) throw call.abortReason;
     const replay = new Replay(dialogue.state);
     const answers = await replay.run(() => compiled.definition.ask!(args, askContext(call, replay)));
@@ -67,7 +85,7 @@ export async function converse(call: Call, invocation: Invocation, proceed: Step
       throw invalidParams('This requestState has been used already. Send the call without it to run it again.');
     } else if (!dialogue.isResumed || (await dialogue.spend(call))) {
       dialogue.answers = answers;
-      return proceed(call, invocation);
+      return proceed(call, invocation, args);
     } else {
       isRepeat = true;
       dialogue.restart();

@@ -27,24 +27,24 @@ export function describeArguments({ label }: Compiled, problems: string): string
   return `${label} got invalid arguments:\n${problems}`;
 }
 
-/** Asks, then runs the handler: here, or as a task. */
+/** Parses the arguments, asks, then runs the handler: here, or as a task. */
 export function invoke(call: Call, invocation: Invocation): MaybePromise<Result> {
   const { definition } = invocation.compiled;
+  call.channel.begin?.(call, definition.streaming === true);
   const proceed = runsAsTask(call, definition as ToolDefinition) ? startTask : runHandler;
-  return withDeadline(
-    call,
-    invocation,
-    definition.ask ? converse(call, invocation, proceed) : proceed(call, invocation),
-  );
+  const outcome = definition.ask
+    ? converse(call, invocation, proceed)
+    : andThen(invocation.parse(invocation.given), (args) => proceed(call, invocation, args));
+  return withDeadline(call, invocation, outcome);
 }
 
 function runsAsTask(call: Call, { task }: ToolDefinition): boolean {
   return Boolean(task) && call.revision.isModern && isObject(call.client.capabilities.extensions?.[TASKS_EXTENSION]);
 }
 
-function startTask(call: Call, invocation: Invocation): Promise<Result> {
+function startTask(call: Call, invocation: Invocation, args: unknown): Promise<Result> {
   return call.core.tasks.start(call, (taskCall) =>
-    withDeadline(taskCall, invocation, runHandler(taskCall, invocation)),
+    withDeadline(taskCall, invocation, runHandler(taskCall, invocation, args)),
   );
 }
 

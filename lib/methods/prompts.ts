@@ -29,9 +29,11 @@ export function getPrompt(call: Call): MaybePromise<Result> {
     const compiled = compilePrompt(definition);
     checkScopes(call, definition);
     checkCapabilities(call, compiled);
-    call.channel.begin?.(call, definition.streaming === true);
-    return andThen(parseTextArguments(call, compiled, compiled.input ? given : {}), (args) =>
-      invoke(call, { compiled, args, finish: (value) => promptResult(value, call.dialect) }),
-    );
+    return invoke(call, {
+      compiled,
+      given: compiled.input ? given : {},
+      parse: (sent) => parseTextArguments(call, compiled, sent),
+      finish: (value) => promptResult(value, call.dialect),
+    });
   });
 }

@@ -102,10 +102,12 @@ export function readResource(call: Call): MaybePromise<Result> {
     const { compiled, variables } = match;
     checkScopes(call, compiled.definition);
     checkCapabilities(call, compiled);
-    call.channel.begin?.(call, compiled.definition.streaming === true);
-    return andThen(parseTextArguments(call, compiled, variables), (args) =>
-      invoke(call, { compiled, args, finish: (value) => finishRead(call, compiled.definition, uri, value) }),
-    );
+    return invoke(call, {
+      compiled,
+      given: variables,
+      parse: (sent) => parseTextArguments(call, compiled, sent),
+      finish: (value) => finishRead(call, compiled.definition, uri, value),
+    });
   });
 }
 

@@ -4,7 +4,6 @@ import { Dialogue } from '../input/dialogue.js';
 import { ToolError, invalidParams } from '../protocol/errors.js';
 import type { Result } from '../protocol/outgoing.js';
 import { toolResult } from '../results/tool.js';
-import type { Parse } from '../schema/compiled.js';
 import { parseObjectText, type RepairPolicy } from '../schema/repair.js';
 import { andThen, type MaybePromise } from '../support/async.js';
 import { isObject, quote, type JsonObject } from '../support/objects.js';
@@ -39,24 +38,28 @@ function givenArguments({ params, core: { settings } }: Call): JsonObject {
 }
 
 function runTool(call: Call, tool: CompiledTool, given: JsonObject): MaybePromise<Result> {
-  call.channel.begin?.(call, tool.definition.streaming === true);
-  return andThen(parseArguments(call, tool, given), (parse) => {
-    if (parse.problems !== undefined) {
-      const message = describeArguments(tool, parse.problems);
-      throw call.revision.argumentErrorsAsResults ? new ToolError(message) : invalidParams(message);
-    }
-    const finish = (value: unknown): MaybePromise<Result> =>
-      toolResult(value, tool, call.dialect, call.core.settings.limits);
-    return invoke(call, { compiled: tool, args: parse.value, finish });
+  return invoke(call, {
+    compiled: tool,
+    given,
+    parse: (sent) => parseArguments(call, tool, sent),
+    finish: (value) => toolResult(value, tool, call.dialect, call.core.settings.limits),
   });
 }
 
-function parseArguments({ core, channel }: Call, tool: CompiledTool, given: JsonObject): MaybePromise<Parse> {
+function parseArguments(
+  { core, channel, revision }: Call,
+  tool: CompiledTool,
+  given: JsonObject,
+): MaybePromise<unknown> {
   const { input, definition, headerArguments } = tool;
-  if (!input) return { value: {} };
+  if (!input) return {};
   const { limits, repairArguments } = core.settings;
   const policy: RepairPolicy = { isReadOnly: definition.annotations?.readOnlyHint === true, isFromForm: false };
   // Repair can bring out an argument that no gateway saw in a header.
   if (headerArguments.length > 0) policy.check = (repaired) => channel.checkArguments?.(headerArguments, repaired);
-  return input.parseInput(given, limits, repairArguments ? policy : undefined);
+  return andThen(input.parseInput(given, limits, repairArguments ? policy : undefined), (parsed) => {
+    if (parsed.problems === undefined) return parsed.value;
+    const message = describeArguments(tool, parsed.problems);
+    throw revision.argumentErrorsAsResults ? new ToolError(message) : invalidParams(message);
+  });
 }
