@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 
 /** Node itself stops reading pipelined requests only once their answers pile up, and these have none yet. */
@@ -13,8 +14,10 @@ export function waitForSocket({ socket }: IncomingMessage, res: ServerResponse, 
   const waiting = (waitingBySocket.get(socket) ?? 0) + 1;
   if (waiting > MOST_WAITING) return void socket.destroy();
   waitingBySocket.set(socket, waiting);
+  // The event comes in the AsyncLocalStorage context of the request ahead, which may be another user's.
+  const proceedInOwnContext = AsyncResource.bind(proceed);
   res.once('socket', () => {
     waitingBySocket.set(socket, waitingBySocket.get(socket)! - 1);
-    process.nextTick(proceed);
+    process.nextTick(proceedInOwnContext);
   });
 }

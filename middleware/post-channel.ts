@@ -83,9 +83,15 @@ export abstract class PostChannel extends HttpChannel {
   protected stream(): EventStream {
     if (!this.events) {
       this.events = new EventStream(this.exchange);
-      this.events.onTokenExpired = () => this.call?.interrupt(unauthorized('The token has expired.'));
+      this.events.onTokenExpired = () => this.#interruptForToken();
     }
     return this.events;
+  }
+
+  /** Clients send a request that got 401 again, so once its handler has started the error travels on the stream. */
+  #interruptForToken(): void {
+    if (this.call?.hasStartedHandler) this.stream().open();
+    this.call?.interrupt(unauthorized('The token has expired.'));
   }
 
   /** A balancer sends a request that got 503 to the next server, so that status must mean that nothing ran. */

@@ -9,6 +9,7 @@ export interface Sink {
 }
 
 const BATCH_LENGTH = 64 * 1024;
+const LONG_TEXT_LENGTH = 4 * BATCH_LENGTH;
 
 /** Joins the writes of one tick into one, and keeps count of what the reader has left unread. */
 export class Outbox {
@@ -44,7 +45,7 @@ export class Outbox {
 
   write(text: string, isPaced: boolean): void {
     if (this.#isClosed) return;
-    if (this.#drained && !isPaced) this.#backlog += text.length;
+    if (this.#drained && !isPaced) this.#backlog += Buffer.byteLength(text);
     if (this.#batch === '') process.nextTick(this.flush);
     this.#batch += text;
     if (this.#batch.length >= BATCH_LENGTH) this.flush();
@@ -56,7 +57,11 @@ export class Outbox {
   }
 
   readonly flush = (): void => {
-    if (this.#batch !== '') this.#pass(this.takeBatch());
+    if (this.#batch === '') return;
+    const batch = this.takeBatch();
+    const mayWait = this.#drained !== undefined || batch.length > LONG_TEXT_LENGTH;
+    // A sink keeps text that has to wait on the heap, and counts it in characters.
+    this.#pass(mayWait ? Buffer.from(batch) : batch);
   };
 
   /** What has not been passed to the sink yet, for a caller that writes it itself. */

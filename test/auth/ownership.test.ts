@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { ErrorCode } from 'plain-mcp';
 import { OAUTH, bearer } from '../support/callers.js';
+import { holder } from '../support/probes.js';
 import { startHttp } from '../support/server.js';
 import { gate, until } from '../support/wait.js';
 import { modern, openSession, openSse, rpc, send } from '../support/wire.js';
@@ -93,5 +94,20 @@ describe('when a token expires', () => {
     expect(signals.map(({ aborted }) => aborted)).to.deep.equal([true, true]);
     expect(lastingListen.isOver).to.equal(false);
     expect((await session.get()).status).to.equal(200);
+  });
+
+  it('does not become a 401 once the handler has started, because clients send such a request again', async () => {
+    const verify = () => ({ subject: 'alice', expiresAt: Date.now() + 1000 });
+    const { tool, calls } = holder({ streaming: true });
+    const { url } = await startHttp({ auth: { ...OAUTH, verify }, tools: [tool] });
+    const as = { headers: { authorization: 'Bearer brief' } };
+    const session = await openSession(url, as);
+    const params = { name: 'hold' };
+    const replies = await Promise.all([modern(url, 'tools/call', params, as), session.request('tools/call', params)]);
+    expect(calls.map(({ signal }) => signal.aborted)).to.deep.equal([true, true]);
+    for (const reply of replies) {
+      expect(reply.status).to.equal(200);
+      expect((await reply.final()).error.code).to.equal(ErrorCode.Unauthorized);
+    }
   });
 });

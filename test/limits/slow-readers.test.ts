@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import compression from 'compression';
 import express from 'express';
 import { ErrorCode } from 'plain-mcp';
-import { bulk, callOf, expectRefusal, flooder, textOf } from '../support/probes.js';
+import { bulk, callOf, expectRefusal, flooder, holder, textOf } from '../support/probes.js';
 import { startHttp } from '../support/server.js';
 import { httpText, modernText, openSocket } from '../support/socket.js';
 import { gate, sleep, until } from '../support/wait.js';
@@ -54,6 +54,16 @@ describe('an HTTP client that stops reading', () => {
     }
     expect(state.sent).to.be.below(50);
     expect(logged.map(({ message }) => message.includes('limits.streamBufferBytes'))).to.deep.equal([true]);
+  });
+
+  it('has what it leaves unread counted in bytes, not in characters', async () => {
+    const { tool, started } = holder({ streaming: true });
+    const { stall } = await start({ tools: [tool] });
+    stall('hold', {});
+    const { notify, signal } = await started();
+    // Together these are past the limit in bytes, but not in characters.
+    for (let step = 1; step <= 6; step++) void notify.progress(step, 6, '語'.repeat(32 * KiB));
+    expect(signal.aborted).to.equal(true);
   });
 
   it("loses a session's GET stream in the same way, but neither its call nor its session", async () => {
@@ -179,19 +189,16 @@ describe('an HTTP client that reads', () => {
     }
   });
 
-  it('is not dropped for being quiet after it was behind', async () => {
-    const pauses = {
-      name: 'pauses',
-      streaming: true,
-      handler: (_args, _ctx, notify) =>
-        notify
-          .progress(1, 1, 'x'.repeat(70 * KiB))
-          .then(() => sleep(300))
-          .then(() => 'back'),
-    };
-    const { url } = await start({ tools: [pauses] }, { stallMs: 100 });
-    const reply = await modern(url, 'tools/call', callOf('pauses'), { meta: _meta });
-    await reply.done;
-    expect(textOf(reply.messages.at(-1))).to.equal('back');
+  it('is not timed for being quiet after it was behind', async () => {
+    const { tool, started } = holder({ streaming: true });
+    const { url, responses } = await start({ tools: [tool] });
+    const calling = modern(url, 'tools/call', callOf('hold'), { meta: _meta });
+    const call = await started();
+    const caughtUp = call.notify.progress(1, 1, 'x'.repeat(70 * KiB));
+    expect(responses[0].socket.timeout).to.be.above(0);
+    await caughtUp;
+    await until(() => responses[0].socket.timeout === 0);
+    call.finish();
+    expect(textOf(await (await calling).final())).to.equal('done');
   });
 });

@@ -3,9 +3,9 @@ import { expect } from 'chai';
 import compression from 'compression';
 import express5 from 'express';
 import express4 from 'express4';
-import { parserErrors } from 'plain-mcp/express';
+import { mcpRouter, parserErrors } from 'plain-mcp/express';
 import { bulk, callOf, echo, expectRefusal, holder, textOf } from '../support/probes.js';
-import { startHttp } from '../support/server.js';
+import { listen, makeServer, startHttp } from '../support/server.js';
 import { modern, openSession, openSse, rpc, send } from '../support/wire.js';
 
 async function echoEverywhere(url, text) {
@@ -28,6 +28,7 @@ for (const [name, express] of Object.entries<any>({ 'Express 4': express4, 'Expr
       ['/api/v1/mcp', '/api/v1/mcp'],
       ['/mcp', '/mcp/'],
       ['/mcp', '/mcp?key=a%20b'],
+      ['/mcp', '/mcp/?next=/a'],
       ['/:tenant/mcp', '/caf%C3%A9/mcp'],
     ]) {
       it(`serves ${dialled} when mounted at ${mount}`, async () => {
@@ -41,6 +42,18 @@ for (const [name, express] of Object.entries<any>({ 'Express 4': express4, 'Expr
       const app = express().use((_req, res, next) => ((res.locals.user = 'ann'), next()));
       const { origin } = await startHttp({ tools: [who] }, { app, path: '/:tenant' });
       expect(textOf((await modern(`${origin}/acme`, 'tools/call', callOf('who'))).body)).to.equal('ann@acme');
+    });
+
+    it('gives the parameters of nested routers to handlers, and to routes added below its path', async () => {
+      const describeRequest = ({ params, query, baseUrl }) => `${params.org} ${params.team} ${query.page} ${baseUrl}`;
+      const tools = [{ name: 'where', handler: (_args, ctx) => describeRequest(ctx.transport.req) }];
+      const router = mcpRouter(makeServer({ tools }).server);
+      router.get('/about', (req, res) => res.send(describeRequest(req as never)));
+      const teams = express.Router({ mergeParams: true }).use('/:team', router);
+      const url = `${await listen(express().use('/:org', teams))}/acme/red`;
+      const expected = 'acme red 2 /acme/red';
+      expect(textOf((await modern(`${url}?page=2`, 'tools/call', callOf('where'))).body)).to.equal(expected);
+      expect((await send(`${url}/about?page=2`, { method: 'GET' })).text).to.equal(expected);
     });
 
     for (const [parser, middleware] of Object.entries({

@@ -124,6 +124,12 @@ describe('a router by itself', () => {
     expect(textOf(await (await openSse(`${origin}/sse`)).request('tools/call', callOf('late')))).to.equal('added');
   });
 
+  it('answers every request for its path, so one stacked below it is never reached', async () => {
+    const { server, url, app } = await start(modernRouter);
+    app.use('/mcp', streamableHttpRouter(server));
+    expectRefusal(await send(url, { body: handshake('2025-11-25') }), 400, -32022, MODERN);
+  });
+
   it('fails at start-up if the config leaves it nothing to serve', () => {
     expect(() => modernRouter(makeServer({ protocolVersions: ['2025-11-25'] }).server)).to.throw('nothing to serve');
     expect(() => sseRouter(makeServer({ sessions: false }).server)).to.throw('nothing to serve');
