@@ -30,8 +30,9 @@ export async function loadDefinitions(folder: string | URL, options: LoadOptions
   for (const file of findModules(root)) {
     const exported = await (import(pathToFileURL(file).href) as Promise<object>).catch((error: unknown) => {
       const isReported = loadEvents.emit('skipped', file, error);
-      if (!isReported || options.logger)
+      if (!isReported || options.logger) {
         logger.error({ file, ...errorFields(error) }, `Skipped ${file}: it failed to load.`);
+      }
       return {};
     });
     await collection.addExports(file, exported);

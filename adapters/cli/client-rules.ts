@@ -17,8 +17,9 @@ const TYPING_KEYWORDS = ['type', '$ref', ...COMBINATORS];
 export function checkTool(tool: string, inputSchema: JsonObject): Finding[] {
   const findings: Finding[] = checkName(tool);
   walkSchema(inputSchema, (node, location) => {
-    for (const finding of checkNode(node, location))
+    for (const finding of checkNode(node, location)) {
       findings.push({ field: fieldAt(location) || undefined, ...finding });
+    }
   });
   const distinct = new Map(findings.map((finding) => [JSON.stringify(finding), { tool, ...finding }]));
   return [...distinct.values()];

@@ -31,25 +31,37 @@ export function describeField(field: Field, isRequired: boolean): string {
 }
 
 /** The value that was typed, or why it must be typed again. */
-export function readField(field: Field, text: string): { value?: unknown; problem?: string } {
-  const unless = (isValid: boolean, value: unknown, problem: string): object => (isValid ? { value } : { problem });
-  const choices = choicesOf(field);
-  if (choices) {
-    const picked = field.items ? text.split(/\s*,\s*/).filter(Boolean) : [text];
-    const problem = `Choose ${field.items ? 'any, with commas between,' : 'one'} of: ${choices.join(', ')}.`;
-    return unless(
-      picked.every((choice) => choices.includes(choice)),
-      field.items ? picked : text,
-      problem,
-    );
-  }
-  if (field.type === 'boolean') return unless(/^(y|yes|n|no)$/i.test(text), /^y/i.test(text), 'Answer y or n.');
-  if (field.type !== 'number' && field.type !== 'integer') return unless(text !== '', text, 'This needs an answer.');
+interface Reading {
+  value?: unknown;
+  problem?: string;
+}
 
+export function readField(field: Field, text: string): Reading {
+  const choices = choicesOf(field);
+  if (choices) return field.items ? readChoices(choices, text) : readChoice(choices, text);
+  if (field.type === 'number' || field.type === 'integer') return readNumber(field, text);
+  if (field.type === 'boolean') {
+    return /^(y|yes|n|no)$/i.test(text) ? { value: /^y/i.test(text) } : { problem: 'Answer y or n.' };
+  }
+  return text === '' ? { problem: 'This needs an answer.' } : { value: text };
+}
+
+function readChoice(choices: string[], text: string): Reading {
+  return choices.includes(text) ? { value: text } : { problem: `Choose one of: ${choices.join(', ')}.` };
+}
+
+function readChoices(choices: string[], text: string): Reading {
+  const picked = text.split(/\s*,\s*/).filter(Boolean);
+  if (picked.every((choice) => choices.includes(choice))) return { value: picked };
+  return { problem: `Choose any, with commas between, of: ${choices.join(', ')}.` };
+}
+
+function readNumber(field: Field, text: string): Reading {
   const { type, minimum = -Infinity, maximum = Infinity } = field;
-  const number = text === '' ? NaN : Number(text);
-  const isValid =
-    (type === 'integer' ? Number.isInteger : Number.isFinite)(number) && number >= minimum && number <= maximum;
-  const range = `${'minimum' in field ? ` from ${minimum}` : ''}${'maximum' in field ? ` up to ${maximum}` : ''}`;
-  return unless(isValid, number, `Give a ${type === 'integer' ? 'whole ' : ''}number${range}.`);
+  const value = text === '' ? NaN : Number(text);
+  const hasType = type === 'integer' ? Number.isInteger(value) : Number.isFinite(value);
+  if (hasType && value >= minimum && value <= maximum) return { value };
+  const from = 'minimum' in field ? ` from ${minimum}` : '';
+  const upTo = 'maximum' in field ? ` up to ${maximum}` : '';
+  return { problem: `Give a ${type === 'integer' ? 'whole ' : ''}number${from}${upTo}.` };
 }

@@ -12,6 +12,7 @@ import { findSource } from './source.js';
 import { exit, tell } from './terminal.js';
 
 const SOURCE_HELP = 'a config file or a folder of definitions (default: mcp.config.js, .ts and the like, or mcp/)';
+const CALL_HINT = 'The order is: plain-mcp call NAME [source] [key=value...]';
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a number from 0 to 65535.');
@@ -37,12 +38,19 @@ function withClient(command: Command): Command {
 }
 
 /** A command gives its exit code, or nothing if it goes on serving. */
-async function run(given: string | undefined, command: (source: string) => Promise<number | void>): Promise<void> {
+async function run(
+  given: string | undefined,
+  command: (source: string) => Promise<number | void>,
+  hint?: string,
+): Promise<void> {
   try {
-    const source = findSource(given);
+    const source = findSource(given, hint);
     // The project's own copy takes over: errors and results are recognised only by the copy that made them.
     const { bin } = installationFor(source);
-    if (bin !== ownInstallation.bin) return void (await import(pathToFileURL(bin).href));
+    if (bin !== ownInstallation.bin) {
+      await import(pathToFileURL(bin).href);
+      return;
+    }
     const code = await command(source);
     if (typeof code === 'number') await exit(code);
   } catch (error) {
@@ -83,7 +91,7 @@ export async function main(): Promise<void> {
     .option('--args <json>', 'the arguments as one JSON object')
     .action((name: string, first: string | undefined, rest: string[], options) => {
       const [given, pairs] = first?.includes('=') ? [undefined, [first, ...rest]] : [first, rest];
-      return run(given, (source) => call(source, name, pairs, options));
+      return run(given, (source) => call(source, name, pairs, options), CALL_HINT);
     });
 
   command('check', 'find what would fail at start-up or in a known client')

@@ -39,8 +39,9 @@ function playModel({ systemPrompt, messages }: SamplingParams): Promise<string> 
   tell('The server asks the model:');
   if (systemPrompt) tell(`  system: ${systemPrompt}`);
   for (const { role, content } of messages) {
-    for (const block of toList(content) as readonly JsonObject[])
+    for (const block of toList(content) as readonly JsonObject[]) {
       tell(`  ${role}: ${(block.text ?? block.type) as string}`);
+    }
   }
   return readLine('Reply as the model: ');
 }

@@ -46,7 +46,8 @@ export async function watchedServer(source: string): Promise<McpServer> {
     catalog.close();
     const kinds = KINDS.filter((kind) => Array.isArray(first[kind]) && Array.isArray(config[kind]));
     for (const kind of kinds) swap(server, kind, (catalog as unknown as Lists)[kind].all());
-    tellSkipped((served = loaded));
+    served = loaded;
+    tellSkipped(served);
     const unapplied = Object.keys({ ...first, ...config }).filter(
       (key) => !kinds.includes(key as DefinitionKind) && mayDiffer(key as keyof Config, first, config),
     );

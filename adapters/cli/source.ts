@@ -2,7 +2,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { parse } from 'node:path';
 import type { Config } from '../../lib/config/types.js';
-import { kindOf } from '../../lib/define/define.js';
 import { isServer, type McpServer } from '../../lib/server.js';
 import { isObject } from '../../lib/support/objects.js';
 import { ConfigError } from '../../lib/support/rules.js';
@@ -21,10 +20,11 @@ export interface Loaded {
   skipped: Map<string, string>;
 }
 
-export function findSource(given: string | undefined): string {
+/** `hint` follows the message for a path that does not exist. */
+export function findSource(given: string | undefined, hint = ''): string {
   const path = given ?? DEFAULT_SOURCES.find(existsSync);
   if (!path) throw new ConfigError('Name a config file or a folder of definitions: there is no mcp.config.js here.');
-  if (!existsSync(path)) throw new ConfigError(`There is no file or folder named ${path}.`);
+  if (!existsSync(path)) throw new ConfigError(`There is no file or folder named ${path}.${hint && ` ${hint}`}`);
   return realpathSync(path);
 }
 
@@ -64,15 +64,21 @@ async function importSource(source: string): Promise<Config | McpServer> {
   if (statSync(source).isDirectory()) return { ...identity, ...(await loadDefinitions(source)) };
 
   const module = await importUserFile(source);
-  const config = [module.default, module.config].find((value) => isObject(value) && isConfigOrServer(value));
+  // All of a CommonJS module's exports are in its `default`.
+  const commonJs = isObject(module.default) ? module.default : {};
+  const config = [module.default, module.config, commonJs.default, commonJs.config].find(isConfigOrServer);
   if (config) return config as Config | McpServer;
   const collection = new Collection();
   await collection.addExports(source, module);
   if (Object.values(collection.definitions).flat().length > 0) return { ...identity, ...collection.definitions };
-  throw new ConfigError(`${shortPath(source)} exports no config. Add: export default defineConfig({ name, version }).`);
+  throw new ConfigError(
+    `${shortPath(source)} exports no config, and nothing made by defineTool, defineResource or definePrompt. ` +
+      'Add: export default defineConfig({ name, version }).',
+  );
 }
 
 /** Loosely, so that a config with a mistake is told of that mistake. */
-function isConfigOrServer(value: object): boolean {
-  return isServer(value) || (!kindOf(value) && ['name', 'version', 'tools'].some((key) => key in value));
+function isConfigOrServer(value: unknown): boolean {
+  if (!isObject(value) || 'handler' in value) return false;
+  return ['name', 'version', 'tools'].some((key) => key in value) || isServer(value);
 }

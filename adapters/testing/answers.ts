@@ -17,8 +17,9 @@ export type Answers = Readonly<Record<string, Answer | Answerer>> | Answerer;
 export async function answerQuestion(answers: Answers, question: InputRequest, key: string): Promise<JsonObject> {
   const given = typeof answers === 'function' ? answers : own(answers, key);
   const answer = typeof given === 'function' ? await given(question, key) : given;
-  if (answer === undefined)
+  if (answer === undefined) {
     throw new Error(`The server asked "${key}" (${question.method}), and "answers" has nothing for it.`);
+  }
   if (typeof answer === 'string') return { role: 'assistant', content: { type: 'text', text: answer }, model: 'test' };
   if (typeof answer === 'boolean') {
     if (!answer) return { action: 'decline' };

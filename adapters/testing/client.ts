@@ -11,6 +11,8 @@ import { answerQuestion } from './answers.js';
 import { Loopback } from './loopback.js';
 import type { Listed, TestClient, TestClientOptions, TestNotification, TestRequestOptions } from './types.js';
 
+type ListKind = 'tools' | 'prompts' | 'resources';
+
 const CLIENT_INFO = { name: 'plain-mcp-test-client', version: '1.0.0' };
 const ALL_CAPABILITIES = { elicitation: { form: {}, url: {} }, sampling: { tools: {} }, roots: {} };
 const ALL_LISTS = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
@@ -132,11 +134,17 @@ async function connect<C>(
     return result as T;
   }
 
-  async function listAll(method: string, field: string): Promise<Listed[]> {
-    const pages = [await request(method)];
-    while (pages.at(-1)!.nextCursor !== undefined)
-      pages.push(await request(method, { cursor: pages.at(-1)!.nextCursor }));
-    return pages.flatMap((page) => page[field] as Listed[]);
+  async function listAll(kind: ListKind, method: string, field: string = kind): Promise<Listed[]> {
+    // A server has no methods for a kind that it does not offer, and a real client would not ask.
+    if (!core.catalog.offers(kind)) return [];
+    const pages: Listed[][] = [];
+    let cursor: unknown;
+    do {
+      const page = await request(method, { cursor });
+      pages.push(page[field] as Listed[]);
+      cursor = page.nextCursor;
+    } while (cursor !== undefined);
+    return pages.flat();
   }
 
   async function listen(notifications: JsonObject): Promise<JsonObject> {
@@ -165,10 +173,10 @@ async function connect<C>(
     protocolVersion: version,
     sessionId: isModern ? undefined : connection.session.id,
     request,
-    listTools: () => listAll('tools/list', 'tools'),
-    listPrompts: () => listAll('prompts/list', 'prompts'),
-    listResources: () => listAll('resources/list', 'resources'),
-    listResourceTemplates: () => listAll('resources/templates/list', 'resourceTemplates'),
+    listTools: () => listAll('tools', 'tools/list'),
+    listPrompts: () => listAll('prompts', 'prompts/list'),
+    listResources: () => listAll('resources', 'resources/list'),
+    listResourceTemplates: () => listAll('resources', 'resources/templates/list', 'resourceTemplates'),
     callTool: (name, args, callOptions) => converse('tools/call', { name, arguments: args }, callOptions),
     getPrompt: (name, args, getOptions) => converse('prompts/get', { name, arguments: args }, getOptions),
     readResource: (uri, readOptions) => converse('resources/read', { uri }, readOptions),
@@ -187,8 +195,9 @@ async function connect<C>(
     async subscribe(uri) {
       if (!isModern) return void (await request('resources/subscribe', { uri }));
       const { resourceSubscriptions } = await listen({ resourceSubscriptions: [uri] });
-      if ((resourceSubscriptions as string[]).length === 0)
+      if ((resourceSubscriptions as string[]).length === 0) {
         throw new Error(`The server did not accept a subscription to ${uri}.`);
+      }
     },
     nextChange,
     close,

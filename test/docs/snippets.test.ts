@@ -33,6 +33,17 @@ function withPrelude(code) {
   return `${lines.join(' ')}\n${code}\nexport {};\n`;
 }
 
+/** As GitHub makes them from headings. */
+function anchorsOf(page) {
+  const headings = [...readFileSync(page, 'utf8').matchAll(/^#+ (.*)$/gm)];
+  return headings.map(([, text]) =>
+    text
+      .toLowerCase()
+      .replaceAll(/[^\p{L}\d _-]/gu, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
 describe('the docs', () => {
   it('hold only code that type-checks', function () {
     this.timeout(120_000);
@@ -65,6 +76,15 @@ describe('the docs', () => {
       [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:|#)([^)#\s]+)[^)]*\)/g)]
         .filter(([, target]) => !existsSync(resolve(dirname(page), target)))
         .map(([, target]) => `${page}: ${target}`),
+    );
+    expect(broken).to.deep.equal([]);
+  });
+
+  it('link only to headings that exist', () => {
+    const broken = PAGES.flatMap((page) =>
+      [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:)([^)#\s]*)#([^)]+)\)/g)]
+        .filter(([, file, anchor]) => !anchorsOf(file ? resolve(dirname(page), file) : page).includes(anchor))
+        .map(([link]) => `${page}: ${link}`),
     );
     expect(broken).to.deep.equal([]);
   });

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import type { Config } from '../../../lib/config/types.js';
 import { compileTool } from '../../../lib/define/tool.js';
 import { InMemoryResourceRepository } from '../../../lib/repository/memory-resources.js';
@@ -11,7 +12,7 @@ import { checkTool, type Finding } from '../client-rules.js';
 import { hasExpress, loadHttp } from '../express.js';
 import { describeFailure } from '../loader/failure.js';
 import { loadSource, withTerminalLog } from '../source.js';
-import { print, printJson, tell } from '../terminal.js';
+import { print, printJson, shortPath, tell } from '../terminal.js';
 
 interface CheckOptions {
   stdio?: boolean;
@@ -24,14 +25,22 @@ export async function check(source: string, options: CheckOptions): Promise<numb
   try {
     const { exported, skipped } = await loadSource(source);
     for (const [file, reason] of skipped) problems.push({ file, problem: `It fails to load: ${reason}` });
+    if (skipped.size === 0 && isEmptyFolder(source, exported)) {
+      const fix = 'Export what defineTool, defineResource or definePrompt gives. Bare objects are passed over.';
+      problems.push({ file: shortPath(source), problem: 'It holds no definitions.', fix });
+    }
     for await (const finding of examine(withTerminalLog(exported), options)) problems.push(finding);
   } catch (error) {
     problems.push({ problem: `The server fails to start: ${await describeFailure(error)}` });
   }
   if (options.json) printJson({ problems });
-  else
-    print([...problems.map(show), `${problems.length || 'No'} problem${problems.length === 1 ? '' : 's'}.`].join('\n'));
+  else print([...problems.map(show), showCount(problems.length)].join('\n'));
   return problems.length > 0 ? 1 : 0;
+}
+
+/** A config may start empty and be filled while it runs. A folder cannot. */
+function isEmptyFolder(source: string, { tools, resources, prompts }: Config | McpServer): boolean {
+  return statSync(source).isDirectory() && [tools, resources, prompts].flat().length === 0;
 }
 
 async function* examine(exported: Config | McpServer, options: CheckOptions): AsyncGenerator<Finding> {
@@ -68,6 +77,10 @@ async function* examineHttp(server: McpServer): AsyncGenerator<Finding> {
     const problem = `The server fails to start over HTTP: ${await describeFailure(error)}`;
     yield { problem, fix: 'Do as it says, or pass --stdio if the server is for stdio only.' };
   }
+}
+
+function showCount(count: number): string {
+  return count === 1 ? '1 problem.' : `${count || 'No'} problems.`;
 }
 
 function show({ file, tool, field, problem, fix }: Finding): string {

@@ -24,6 +24,22 @@ const SHOP = configModule(
   "console.log('A banner'); setInterval(() => {}, 1000);",
 );
 
+describe('on a config with one kind of definition,', () => {
+  const cases = [
+    ['tools', "{ name: 'only', handler: () => 'Here.' }", 'only', 'Tools\n  only()\n'],
+    ['prompts', "{ name: 'only', handler: () => 'Here.' }", 'only', 'Prompts\n  only()\n'],
+    ['resources', "{ name: 'only', uri: 'a://b', handler: () => 'Here.' }", 'a://b', 'Resources\n  a://b\n'],
+  ];
+  for (const [kind, definition, name, listing] of cases) {
+    it(`list and call work with only ${kind}`, async () => {
+      const { cli } = await makeProject({ 'mcp.config.js': configModule(`${kind}: [${definition}]`) });
+      expect(await cli(['list'])).to.deep.equal({ code: 0, stdout: listing, stderr: '' });
+      expect((await cli(['call', name])).stdout).to.include('Here.');
+      expect((await cli(['call', 'other'])).stderr).to.include('There is no tool or prompt named "other".');
+    });
+  }
+});
+
 describe('on a config that prints a banner and leaves a timer running,', () => {
   let cli;
   before(async () => ({ cli } = await makeProject({ 'mcp.config.js': SHOP })));

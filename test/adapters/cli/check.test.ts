@@ -20,6 +20,12 @@ describe('plain-mcp check', () => {
     expect(await check(`tools: [${tool('fine-1_A', input)}, ${tool('union', union)}]`)).to.deep.equal([]);
   });
 
+  it('fails on a folder in which it finds no definition', async () => {
+    const problems = await check({ 'mcp/a.js': "export default { name: 'a', handler() {} };" });
+    expect(problems).to.have.length(1);
+    expect(problems[0]).to.include({ file: 'mcp', problem: 'It holds no definitions.' });
+  });
+
   it('names the tool, the field and the fix for what some clients refuse', async () => {
     const cases: [string, string, string, RegExp][] = [
       ['a.b', undefined, undefined, /"a_b"/],

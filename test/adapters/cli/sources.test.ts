@@ -28,6 +28,17 @@ describe('the CLI loads', () => {
       },
     ],
     [
+      'a default export that was compiled to CommonJS',
+      {
+        'mcp.config.cjs': `Object.defineProperty(exports, '__esModule', { value: true });
+          exports.default = { name: 'a', version: '1', ${HELLO} };`,
+      },
+    ],
+    [
+      'a CommonJS export named config',
+      { 'mcp.config.cjs': `module.exports = { port: 1, config: { name: 'a', version: '1', ${HELLO} } };` },
+    ],
+    [
       'TypeScript with enums, top-level await and every style of import, in a CommonJS project',
       {
         'package.json': '{ "type": "commonjs" }',
@@ -79,6 +90,8 @@ describe('the CLI tells in one line, without a stack, of', () => {
     ['no source', {}, /Name a config file or a folder/],
     ['a missing source', {}, /no file or folder named nope\.js/, ['list', 'nope.js']],
     ['a file without a config', config('export const a = 1;'), /mcp\.config\.js exports no config/],
+    ['a bare definition', config("export default { name: 'a', handler() {} };"), /nothing made by defineTool/],
+    ['a source before the name', config(''), /named add\. .*call NAME \[source\]/, ['call', 'mcp.config.js', 'add']],
     ['a misspelt key', config(configModule('tols: []')), /Did you mean "tools"\? \(mcp\.config\.js:4\)/],
     ['a syntax error', { ...config("import './a.js';"), 'a.js': '\n\nlet = = 1;' }, /Unexpected.*\(a\.js:3\)/],
     ['a syntax error in TypeScript', { 'mcp.config.ts': '\nlet a: = 1;' }, /\(mcp\.config\.ts:2\)/],
