@@ -1,29 +1,12 @@
 import type { Settings } from '../config/settings.js';
 import { unavailable } from '../protocol/errors.js';
-import type { Response } from '../protocol/incoming.js';
-import type { RequestId } from '../protocol/types.js';
-import type { Change } from '../repository/changes.js';
 import { deferred, ignore, withTimeout, type MaybePromise } from '../support/async.js';
 import { randomId } from '../support/ids.js';
 import { errorFields } from '../support/logger.js';
 import { messageOf } from '../support/objects.js';
 import { memoryBackplane } from './memory.js';
+import type { Topics } from './topics.js';
 import type { BackplaneConnection } from './types.js';
-
-/** What processes tell each other. */
-interface Topics {
-  change: Change;
-  sessionChanged: { sessionId: string };
-  streamTaken: { sessionId: string };
-  deliver: { sessionId: string; json: string; isReply: boolean };
-  answer: { sessionId: string; response: Response };
-  cancel: { sessionId: string; requestId: RequestId };
-  follow: { key: string };
-  appended: { key: string };
-  runsTask: { taskId: string };
-  /** The sender could not publish something. */
-  catchUp: null;
-}
 
 type Topic = keyof Topics;
 type Handler<T extends Topic> = (payload: Topics[T]) => MaybePromise<boolean | void>;

@@ -2,11 +2,10 @@ import type { Core } from '../core.js';
 import type { Call } from '../dispatch/call.js';
 import type { Change, ListName } from '../repository/changes.js';
 import { isFinal, type Task } from '../tasks/record.js';
-import { andThen, filter, ignore, recover, type MaybePromise } from '../support/async.js';
+import { andThen, ignore, recover, type MaybePromise } from '../support/async.js';
 import { errorFields } from '../support/logger.js';
 import type { JsonObject } from '../support/objects.js';
-import { canSee, holdsScopes } from './access.js';
-import { findResource } from './resources.js';
+import { mayRead, mention, seesAny, seesAnyMentioned } from './audience.js';
 
 /** A listen request, or a session's stream. */
 export interface Listener {
@@ -20,12 +19,10 @@ export interface Listener {
   end?(): void;
 }
 
-/** An update says that a resource exists and has changed, so it takes the same rights as a read. */
-export function mayRead(call: Call, uri: string): MaybePromise<boolean> {
-  return andThen(findResource(call, uri), (match) => {
-    return match !== undefined && holdsScopes(call.core.settings, call.channel.auth, match.compiled.definition.scopes);
-  });
-}
+type MayHear = (caller: Call) => MaybePromise<boolean>;
+
+/** What a listener has heard of a task that has ended or expired. */
+const OVER = 'over';
 
 /** Takes changes from the feed, of this process and of the others, to the clients that asked for them. */
 export class Listeners {
@@ -40,10 +37,13 @@ export class Listeners {
     const { catalog, cluster } = core;
     catalog.changes.subscribe((change) => {
       this.#deliver(change);
-      // Another process could not judge who may hear of a definition that it may not have.
       if (change.kind !== 'list' || !change.restrictedTo) cluster.tell('change', change);
+      else cluster.tell('restrictedChange', { list: change.list, mentions: change.restrictedTo.map(mention) });
     });
     cluster.on('change', (change) => this.#deliver(change));
+    cluster.on('restrictedChange', ({ list, mentions }) =>
+      this.#deliverList(list, (caller) => seesAnyMentioned(caller, list, mentions)),
+    );
     cluster.onOnline(() => this.#listeners.forEach((listener) => this.catchUp(listener)));
   }
 
@@ -59,8 +59,8 @@ export class Listeners {
 
   /** For a listener that may have missed changes: says that all it watches has changed. */
   catchUp(listener: Listener): void {
-    for (const list of listener.lists) this.#tell(listener, { kind: 'list', list });
-    for (const uri of listener.uris ?? []) this.#tell(listener, { kind: 'resource', uri });
+    for (const list of listener.lists) this.#tellOfList(listener, list);
+    for (const uri of listener.uris ?? []) this.#tellOfResource(listener, uri);
   }
 
   endAll(): void {
@@ -69,20 +69,37 @@ export class Listeners {
 
   #deliver(change: Change): void {
     if (change.kind === 'task') return this.#deliverTask(change.taskId);
+    if (change.kind === 'resource') return this.#deliverResource(change.uri);
+    const { list, restrictedTo } = change;
+    this.#deliverList(list, restrictedTo && ((caller) => seesAny(caller, restrictedTo)));
+  }
+
+  #deliverList(list: ListName, mayHear?: MayHear): void {
     for (const listener of this.#listeners) {
-      const isWanted = change.kind === 'list' ? listener.lists.includes(change.list) : listener.uris?.has(change.uri);
-      if (isWanted) this.#tell(listener, change);
+      if (listener.lists.includes(list)) this.#tellOfList(listener, list, mayHear);
     }
   }
 
-  #tell(listener: Listener, change: Exclude<Change, { kind: 'task' }>): void {
+  #deliverResource(uri: string): void {
+    for (const listener of this.#listeners) {
+      if (listener.uris?.has(uri)) this.#tellOfResource(listener, uri);
+    }
+  }
+
+  #tellOfList(listener: Listener, list: ListName, mayHear?: MayHear): void {
+    this.#tell(listener, mayHear, `${list}/list_changed`);
+  }
+
+  #tellOfResource(listener: Listener, uri: string): void {
+    this.#tell(listener, (caller) => mayRead(caller, uri), 'resources/updated', { uri });
+  }
+
+  #tell(listener: Listener, mayHear: MayHear | undefined, method: string, params?: JsonObject): void {
+    const sendIf = (isAllowed: boolean): void => {
+      if (isAllowed) listener.send(method, params);
+    };
     void recover(
-      () =>
-        andThen(mayHear(listener, change), (isAllowed) => {
-          if (!isAllowed) return;
-          if (change.kind === 'list') listener.send(`${change.list}/list_changed`);
-          else listener.send('resources/updated', { uri: change.uri });
-        }),
+      () => andThen(mayHear ? mayHear(listener.caller) : true, sendIf),
       (error) => this.#core.settings.logger.error(errorFields(error), 'A change could not be sent to a listener.'),
     );
   }
@@ -95,7 +112,8 @@ export class Listeners {
   #reportTask(taskId: string): void {
     this.#core.tasks.inspect(taskId).then((task) => {
       for (const [listener, news] of this.#taskNews) {
-        if (!listener.taskIds!.has(taskId) || news.get(taskId) === summarize(task)) continue;
+        // Two looks at a task can finish out of order, and nothing follows its end.
+        if (!listener.taskIds!.has(taskId) || [OVER, summarize(task)].includes(news.get(taskId)!)) continue;
         news.set(taskId, summarize(task));
         if (task) listener.send('tasks', { ...task });
       }
@@ -119,19 +137,7 @@ export class Listeners {
   }
 }
 
-const OVER = 'over';
-
 function summarize(task: Task | undefined): string {
   if (!task || isFinal(task)) return OVER;
   return JSON.stringify([task.status, task.statusMessage, Object.keys(task.inputRequests ?? {})]);
-}
-
-function mayHear(listener: Listener, change: Exclude<Change, { kind: 'task' }>): MaybePromise<boolean> {
-  if (change.kind === 'resource') return mayRead(listener.caller, change.uri);
-  if (!change.restrictedTo) return true;
-  const { caller } = listener;
-  return andThen(
-    filter(change.restrictedTo, (definition) => canSee(caller, definition)),
-    (seen) => seen.length > 0,
-  );
 }

@@ -2,7 +2,7 @@ import { FORMAT, checkFormat } from '../backplane/format.js';
 import type { LogEntry } from '../backplane/types.js';
 import type { Core } from '../core.js';
 import type { Stream } from '../dispatch/channel.js';
-import { sleep, type MaybePromise } from '../support/async.js';
+import { deferred, sleep, type MaybePromise } from '../support/async.js';
 import { randomId } from '../support/ids.js';
 
 /** `o` opens a log; `m` is a message; `z` is the last entry, a reply or nothing. */
@@ -60,6 +60,7 @@ export class LoggedStream implements Stream {
   #sequence = -1;
   /** Messages that came before the stream was started. */
   #early: string[] | undefined = [];
+  readonly #started = deferred();
   /** The sizes of the events that the log keeps, oldest first. */
   readonly #sizes: number[] = [];
   #keptBytes = 0;
@@ -93,6 +94,7 @@ export class LoggedStream implements Stream {
     for (const { json } of events) this.#count(json.length);
     const early = this.#early!;
     this.#early = undefined;
+    this.#started.resolve();
     // While a stream changes hands, its old holder logs the same messages that the new one is keeping back.
     const replayed = events.filter((event) => event.sequence > Math.max(sequence, this.#sequence - early.length));
     for (const json of early) {
@@ -100,6 +102,11 @@ export class LoggedStream implements Stream {
       if (twin === -1) void this.send(json);
       else replayed.splice(twin, 1);
     }
+  }
+
+  /** The stream will never start, so its successor need not wait for it. */
+  failToStart(): void {
+    this.#started.resolve();
   }
 
   send(json: string): MaybePromise<void> {
@@ -121,7 +128,8 @@ export class LoggedStream implements Stream {
   close(): Promise<void> {
     void this.#connection?.close();
     this.#connection = undefined;
-    return this.#stored;
+    // One that is overtaken as it starts still has to log what it kept back, before its successor reads the log.
+    return this.#early ? this.#started.promise.then(() => this.#stored) : this.#stored;
   }
 
   #store(kind: EventKind, json: string): void {

@@ -20,9 +20,9 @@ export class SessionStreams {
       if (held) await this.release(held.session);
       return held !== undefined;
     });
-    core.cluster.on('deliver', ({ sessionId, json, isReply }) => {
+    core.cluster.on('deliver', ({ sessionId, json, isPaced }) => {
       const stream = this.#held.get(sessionId)?.session.stream;
-      void stream?.send(json, isReply);
+      void stream?.send(json, isPaced);
       return stream !== undefined;
     });
   }
@@ -65,9 +65,7 @@ export class SessionStreams {
   /** Sends on the session's stream. `false` if no process holds one. */
   deliver(session: Session, json: string, isPaced = false): MaybePromise<boolean | undefined> {
     if (session.stream) return andThen(session.stream.send(json, isPaced), () => true);
-    return (
-      session.kind !== 'direct' && this.#core.cluster.ask('deliver', { sessionId: session.id, json, isReply: isPaced })
-    );
+    return session.kind !== 'direct' && this.#core.cluster.ask('deliver', { sessionId: session.id, json, isPaced });
   }
 }
 
