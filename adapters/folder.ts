@@ -117,7 +117,8 @@ function likelyType(path: string): string | undefined {
 /** Text only where no byte is lost by it. */
 function contentsOf(uri: string, path: string, bytes: Buffer): ResourceContents {
   const mimeType = likelyType(path) ?? 'text/plain';
-  if (!NEVER_TEXT.test(mimeType) && isUtf8(bytes) && !bytes.includes(0))
+  if (!NEVER_TEXT.test(mimeType) && isUtf8(bytes) && !bytes.includes(0)) {
     return { uri, mimeType, text: bytes.toString() };
+  }
   return { uri, mimeType: lookup(`./${path}`) || 'application/octet-stream', blob: bytes.toString('base64') };
 }

@@ -177,7 +177,8 @@ export class Core {
   }
 
   async #untilIdle(): Promise<void> {
-    while ((!this.load.isIdle || this.resumption?.hasUncollected) && Date.now() < this.#drainDeadline)
+    while ((!this.load.isIdle || this.resumption?.hasUncollected) && Date.now() < this.#drainDeadline) {
       await sleep(DRAIN_POLL_MS);
+    }
   }
 }

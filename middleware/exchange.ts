@@ -81,11 +81,12 @@ export class Exchange implements Peer {
   }
 
   requireStream(): void {
-    if (!this.accepts.stream)
+    if (!this.accepts.stream) {
       throw new Refusal(
         'notAcceptable',
         'The answer is an event stream: the Accept header must allow text/event-stream.',
       );
+    }
   }
 
   sendJson(reply: Reply, status = this.statusOf(reply)): void {

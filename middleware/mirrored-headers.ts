@@ -31,8 +31,9 @@ export function checkRoutingHeaders(exchange: Exchange, { method, params }: Requ
   // A body without the parameter is reported by the method itself.
   if (param === undefined || typeof params[param] !== 'string') return;
   const sentName = exchange.header('mcp-name');
-  if (sentName === undefined || decode(sentName) !== params[param])
+  if (sentName === undefined || decode(sentName) !== params[param]) {
     throw mismatch('Mcp-Name', sentName, `params.${param}`);
+  }
 }
 
 export function checkArgumentHeaders(exchange: Exchange, mirrored: readonly HeaderArgument[], given: unknown): void {

@@ -14,8 +14,9 @@ export function postModern(exchange: Exchange, message: Message): void {
   exchange.kind = 'modern-http';
   // Ids are unique only for each sender, so a cancellation must not be acted on: the disconnect is what cancels.
   if (message.kind === 'notification') return exchange.sendEmpty(202);
-  if (message.kind === 'response')
+  if (message.kind === 'response') {
     throw new Refusal('malformed', 'A modern server sends no requests, so it takes no responses.');
+  }
 
   const envelope = readEnvelope(message.params);
   checkVersionHeader(exchange, envelope.version);

@@ -51,8 +51,9 @@ function routePost(exchange: Exchange, message: Message, transports: Transports)
   if (sessionId !== undefined) return postSse(exchange, sessionId, message);
   if (transports.modern && isModern(exchange, message)) return postModern(exchange, message);
   if (transports.streamable) return postStreamable(exchange, message);
-  if (!transports.modern)
+  if (!transports.modern) {
     throw new Refusal('malformed', 'Open the event stream with GET, then POST to the endpoint that it names.');
+  }
 
   const requested =
     message.kind === 'request' && message.method === 'initialize' ? message.params.protocolVersion : undefined;

@@ -118,8 +118,9 @@ function corsMiddleware({ settings: { auth } }: Core): RequestHandler {
 
 function checkScopesHaveAuth({ settings, catalog }: Core): void {
   const scoped = settings.auth ? undefined : catalog.known().find(({ scopes }) => scopes?.length);
-  if (scoped)
+  if (scoped) {
     throw new ConfigError(
       `"${scoped.name}" has "scopes", which nobody can hold without "auth". Add "auth" to the config.`,
     );
+  }
 }

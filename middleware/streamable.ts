@@ -92,8 +92,9 @@ function findSession(exchange: Exchange): MaybePromise<Session> {
   const { core, auth } = exchange;
   const isNamed = namedRevision(exchange) !== undefined;
   const id = exchange.header('mcp-session-id');
-  if (id === undefined)
+  if (id === undefined) {
     throw new Refusal('malformed', 'The Mcp-Session-Id header is missing. Send "initialize" to get one.');
+  }
   return andThen(core.sessions.find(id, 'streamable-http', auth), (session) => {
     if (!isNamed && core.settings.strictLifecycle && session.dialect!.revision.versionHeader) {
       throw new Refusal(

@@ -46,8 +46,9 @@ export class StdioChannel implements Channel, Holder {
     const { outbox } = this.#pipe;
     const call = this.#call;
     // stdout cannot be closed as a stream can, so it is the call that ends: the one that sends on without waiting.
-    if (call?.isPaced === false && outbox.isOverflowing)
+    if (call?.isPaced === false && outbox.isOverflowing) {
       return call.interrupt(call.core.load.refusal('streamBufferBytes'));
+    }
     outbox.write(`${json}\n`, call?.isPaced ?? false);
     return outbox.drained;
   }

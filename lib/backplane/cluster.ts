@@ -159,7 +159,8 @@ export class Cluster {
   }
 
   #report(error: unknown): void {
-    if (this.isOnline && !this.#isClosed)
+    if (this.isOnline && !this.#isClosed) {
       this.#settings.logger.error(errorFields(error), 'A message from another process failed.');
+    }
   }
 }

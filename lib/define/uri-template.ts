@@ -115,8 +115,9 @@ export class UriTemplate {
       const valueFits = new Uint8Array(text.length + 1);
       const fits = lead === '' ? valueFits : new Uint8Array(text.length + 1);
       for (let at = text.length; at >= this.prefix.length; at--) {
-        if (at < text.length && !stops.includes(text[at]!) && (valueFits[at + 1] || restFits(at + 1)))
+        if (at < text.length && !stops.includes(text[at]!) && (valueFits[at + 1] || restFits(at + 1))) {
           valueFits[at] = 1;
+        }
         if (lead !== '' && (restFits(at) || (valueFits[at + lead.length] && text.startsWith(lead, at)))) fits[at] = 1;
       }
       table.unshift(fits);

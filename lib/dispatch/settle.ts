@@ -46,8 +46,9 @@ function replyWith({ request, revision, core: { settings } }: Call, result: Resu
   const members: JsonObject = result instanceof Serialized ? {} : result;
   const { _meta, resultType } = members;
   const typeMember = resultType === undefined ? ',"resultType":"complete"' : '';
-  if (_meta === undefined)
+  if (_meta === undefined) {
     return resultReply(request.id, serialize(result), `${typeMember},${settings.serverInfoMember}`);
+  }
   const merged = { ...(_meta as JsonObject), [META_KEY.serverInfo]: serverInfoFor(settings, revision) };
   return resultReply(request.id, serialize({ ...members, _meta: merged }), typeMember);
 }

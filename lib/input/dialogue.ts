@@ -45,8 +45,9 @@ export class Dialogue {
     const requestState = call.params.requestState ?? undefined;
     const responses = call.params.inputResponses ?? undefined;
     if ((requestState === undefined && responses === undefined) || !call.revision.isModern) return;
-    if (responses !== undefined && !isObject(responses))
+    if (responses !== undefined && !isObject(responses)) {
       throw invalidParams('params.inputResponses must be an object.');
+    }
     const dialogue = Dialogue.of(call);
     if (requestState === undefined) {
       dialogue.state.responses = responses!;
@@ -61,8 +62,9 @@ export class Dialogue {
   /** Notes a round's questions. A question asked again loses its earlier answer. */
   pose({ core }: Call, requests: InputRequests, digests?: Record<string, string>): void {
     const { limits } = core.settings;
-    if (++this.state.round > limits.rounds)
+    if (++this.state.round > limits.rounds) {
       throw new ToolError(`The call asked for more than ${nameLimit(limits, 'rounds')}.`);
+    }
     this.state.asked = mapValues(requests, ({ method }, key) => ({ method, digest: digests?.[key] }));
     if (!digests) this.state.responses = omit(this.state.responses, ...Object.keys(requests));
   }

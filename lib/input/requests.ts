@@ -57,8 +57,9 @@ function samplingFor({ revision, dialect, client }: Call, params: JsonObject): J
   const allowed = { text: true, image: true, audio, tool_use: samplingTools, tool_result: samplingTools };
   const convert = (part: string | SamplingBlock): unknown => {
     if (typeof part === 'string') return { type: 'text', text: part };
-    if (!own(allowed, part.type))
+    if (!own(allowed, part.type)) {
       throw new ToolError(`Revision ${revision.version} cannot send ${part.type} content to a model.`);
+    }
     return blockFor(dialect, part as ContentBlock);
   };
   const messages = (params as unknown as SamplingParams).messages.map((message) => {

@@ -26,15 +26,17 @@ export class Sealer {
     const cipher = nodeCrypto().createCipheriv('aes-256-gcm', this.#keys[0]!, iv).setAAD(Buffer.from(binding));
     const encrypted = [cipher.update(JSON.stringify([Date.now() + stateTtlMs, value])), cipher.final()];
     const sealed = PREFIX + Buffer.concat([iv, cipher.getAuthTag(), ...encrypted]).toString('base64url');
-    if (sealed.length > limits.stateBytes)
+    if (sealed.length > limits.stateBytes) {
       throw new ToolError(`The call's state is past ${nameLimit(limits, 'stateBytes')}.`);
+    }
     return sealed;
   }
 
   open(sealed: string, binding: string): unknown {
     const { limits, secret } = this.#settings;
-    if (sealed.length > limits.stateBytes)
+    if (sealed.length > limits.stateBytes) {
       throw invalidParams(`requestState is past ${nameLimit(limits, 'stateBytes')}.`);
+    }
     const bytes = Buffer.from(sealed.slice(PREFIX.length), 'base64url');
     // Node's decoder skips what is not base64, so an altered text could give the same bytes.
     const isIntact = sealed === PREFIX + bytes.toString('base64url');

@@ -75,8 +75,9 @@ export function capabilityRefusal(call: Call, needed: JsonObject): Error | undef
   if (!missing) return undefined;
   const message = `The client lacks a capability that this needs: ${nameCapabilities(missing).join(', ')}.`;
   if (revision.isModern) return new McpError(ErrorCode.MissingCapability, message, { requiredCapabilities: missing });
-  if (session)
+  if (session) {
     return new ToolError(`${message} It did not declare it, or revision ${revision.version} does not have it.`);
+  }
   return new ToolError(
     `${message} This server runs with "sessions: false", so it cannot ask ${revision.version} clients for input.`,
   );

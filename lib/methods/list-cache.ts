@@ -50,8 +50,9 @@ export class ListCache {
 
 /** A subclass with its own `list` may well look at the caller. */
 function isBuiltIn(repository: object): repository is InMemoryRepository<Definition> {
-  if (!(repository instanceof InMemoryRepository) || repository.list !== InMemoryRepository.prototype.list)
+  if (!(repository instanceof InMemoryRepository) || repository.list !== InMemoryRepository.prototype.list) {
     return false;
+  }
   if (!(repository instanceof InMemoryResourceRepository)) return true;
   return repository.listTemplates === InMemoryResourceRepository.prototype.listTemplates;
 }

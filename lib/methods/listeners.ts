@@ -122,8 +122,9 @@ export class Listeners {
 
   /** A process that dies announces nothing, so tasks with a listener are looked at now and then. */
   #watchTasks(listener: Listener): void {
-    if (this.#taskNews.size === 0)
+    if (this.#taskNews.size === 0) {
       this.#taskWatch = setInterval(() => this.#reportOpenTasks(), this.#core.settings.tasks.leaseMs).unref();
+    }
     this.#taskNews.set(listener, new Map());
     // The task may have ended between its creation and this listen.
     for (const taskId of listener.taskIds!) this.#reportTask(taskId);

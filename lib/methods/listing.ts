@@ -30,8 +30,9 @@ interface Selection<D> {
 
 export function toPage<D>(listed: Page<D> | readonly D[]): Page<D> {
   const page = Array.isArray(listed) ? { items: listed } : (listed as Page<D>);
-  if (!Array.isArray(page?.items))
+  if (!Array.isArray(page?.items)) {
     throw new TypeError("A repository's list must give an array or { items, nextCursor }.");
+  }
   return page;
 }
 

@@ -61,8 +61,9 @@ function enumerate(
   const resourcesOf = (template: ResourceDefinition): MaybePromise<[string, () => JsonObject][]> =>
     andThen(template.list!(ctx), (resources) =>
       resources.map((resource) => {
-        if (typeof resource.uri !== 'string')
+        if (typeof resource.uri !== 'string') {
           throw new TypeError(`"list" of "${template.name}" must give { uri } objects.`);
+        }
         const defaults = { mimeType: template.mimeType, name: resource.uri };
         return [resource.uri, () => resourceInfoFor(dialect, { ...defaults, ...resource })];
       }),

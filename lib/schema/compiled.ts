@@ -97,7 +97,8 @@ function adapt(schema: Schema, direction: Direction): Adapted {
     return adaptZod(schema as unknown as ZodSchema, direction);
   }
   if (typeof schema === 'function') throw new Error('this is a function, not a schema. Call it.');
-  if (Object.values(schema).some(isStandard))
+  if (Object.values(schema).some(isStandard)) {
     throw new Error('these are fields, not a schema. Wrap them in z.object().');
+  }
   return adaptPlain(schema, direction);
 }

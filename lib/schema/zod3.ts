@@ -35,8 +35,9 @@ export function convertZod3(schema: object, direction: Direction): JsonObject {
   function override({ typeName, description, effect, shape }: Zod3Definition): unknown {
     Object.values(shape?.() ?? {}).forEach(shield);
     if (typeName === 'ZodDate') return { ...DATE_SCHEMA, description };
-    if (direction === 'output' && isObject(effect) && effect.type === 'transform')
+    if (direction === 'output' && isObject(effect) && effect.type === 'transform') {
       return { [UNMAPPABLE_MARK]: 'transform' };
+    }
     return UNMAPPABLE_TYPES.has(typeName) ? { [UNMAPPABLE_MARK]: typeName.slice(3).toLowerCase() } : ignoreOverride;
   }
 

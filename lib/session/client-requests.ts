@@ -132,12 +132,13 @@ export class ClientRequests {
     if (!answer) return false;
     pending!.delete(id!);
     if (result) answer.resolve(result);
-    else
+    else {
       answer.reject(
         new ToolError(
           `The client answered with an error: ${typeof error?.message === 'string' ? quote(error.message) : 'no message'}.`,
         ),
       );
+    }
     return true;
   }
 }

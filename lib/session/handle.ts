@@ -24,8 +24,9 @@ export function sessionHandle(call: Call, session: Session): SessionHandle {
     ping: (timeoutMs) => core.clientRequests.send(session, 'ping', { timeoutMs, call }).then(ignore),
     async log(level, data) {
       const json = logMessage(level, data, session.logLevel);
-      if (json)
+      if (json) {
         await (call.isOver ? recover<unknown>(() => core.streams.deliver(session, json), ignore) : call.send(json));
+      }
     },
   };
 }

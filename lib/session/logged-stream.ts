@@ -162,7 +162,8 @@ export class LoggedStream implements Stream {
   #count(size: number): void {
     this.#sizes.push(size);
     this.#keptBytes += size;
-    while (this.#keptBytes > this.#core.settings.resumable!.maxBytes && this.#sizes.length > 1)
+    while (this.#keptBytes > this.#core.settings.resumable!.maxBytes && this.#sizes.length > 1) {
       this.#keptBytes -= this.#sizes.shift()!;
+    }
   }
 }

@@ -41,8 +41,9 @@ export class SharedSessions extends Sessions {
     const { isOnline, outages } = this.core.cluster;
     const session = this.live.get(id);
     if (session?.kind === 'direct') return session;
-    if (!isOnline)
+    if (!isOnline) {
       throw unavailable('The backplane is not reachable, so the session cannot be checked. Try again shortly.');
+    }
     return session?.readAfterOutage === outages && !this.isIdle(session) ? session : this.#read(id);
   }
 
@@ -71,8 +72,9 @@ export class SharedSessions extends Sessions {
 
   override touch(session: Session): void {
     super.touch(session);
-    if (session.activeAt - session.renewedAt > this.core.settings.sessionIdleTimeoutMs * RENEWAL_SHARE)
+    if (session.activeAt - session.renewedAt > this.core.settings.sessionIdleTimeoutMs * RENEWAL_SHARE) {
       this.#renew(session);
+    }
   }
 
   override markUsed(session: Session): boolean {

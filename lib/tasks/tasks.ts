@@ -81,8 +81,9 @@ export class Tasks {
     for (const [key, { method }] of Object.entries(inputRequests)) {
       if (own(responses, key) === undefined) continue;
       const json = (answers[answerField(key)] = JSON.stringify(checkResponse(key, responses[key], method)));
-      if (json.length > limits.stateBytes)
+      if (json.length > limits.stateBytes) {
         throw invalidParams(`The answer is past ${nameLimit(limits, 'stateBytes')}.`);
+      }
     }
     if (Object.keys(answers).length > 0) await this.#write(taskId, answers);
   }
@@ -117,8 +118,9 @@ export class Tasks {
   async #current(taskId: string, fields: Fields): Promise<Task> {
     const { cluster, settings } = this.#core;
     const hasLapsed = !fields[OUTCOME] && Number(fields.aliveUntil) < Date.now() && !this.#runs.has(taskId);
-    if (!hasLapsed || !cluster.isSettled || (await cluster.ask('runsTask', { taskId })))
+    if (!hasLapsed || !cluster.isSettled || (await cluster.ask('runsTask', { taskId }))) {
       return readTask(taskId, fields, settings.tasks);
+    }
     await this.#conclude(taskId, failure('The process that ran this task stopped before it finished.'));
     return readTask(taskId, (await this.#read(taskId)) ?? fields, settings.tasks);
   }
@@ -129,7 +131,8 @@ export class Tasks {
 
   async #write(taskId: string, fields: Fields): Promise<void> {
     const { cluster, catalog } = this.#core;
-    if (await cluster.backplane.update(taskKey(taskId), fields, { unless: OUTCOME }))
+    if (await cluster.backplane.update(taskKey(taskId), fields, { unless: OUTCOME })) {
       catalog.changes.publish({ kind: 'task', taskId });
+    }
   }
 }

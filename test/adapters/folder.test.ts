@@ -117,8 +117,9 @@ describe('folderResources', () => {
   it('follows links that stay inside, and lists no loop', async () => {
     const links = { 'public/latest.md': { to: 'v2/a.md' }, 'public/v2/again': { to: '.' } };
     const { read, names } = await serve({ 'public/v2/a.md': 'text', ...links });
-    for (const path of ['latest.md', 'v2/again/a.md'])
+    for (const path of ['latest.md', 'v2/again/a.md']) {
       expect((await read(path)).result.contents[0].text).to.equal('text');
+    }
     expect(await read(`v2/${'again/'.repeat(20)}a.md`)).to.have.property('error');
     expect(await names()).to.deep.equal(['latest.md', 'v2/a.md']);
   });

@@ -89,8 +89,9 @@ describe('when a token expires', () => {
     ]);
 
     await until(() => streams.every(({ isStream, isOver }) => isStream && isOver));
-    for (const stream of streams.slice(0, 3))
+    for (const stream of streams.slice(0, 3)) {
       expect((await stream.final()).error.code).to.equal(ErrorCode.Unauthorized);
+    }
     expect(signals.map(({ aborted }) => aborted)).to.deep.equal([true, true]);
     expect(lastingListen.isOver).to.equal(false);
     expect((await session.get()).status).to.equal(200);

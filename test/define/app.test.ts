@@ -54,6 +54,7 @@ describe('an MCP App', () => {
     ['a tool tied to no app', () => appMeta('ui://chart' as any), /what defineApp returned/],
     ['an unknown audience', () => appMeta(defineApp(base), { visibility: ['user'] } as any), /"model", "app"/],
   ];
-  for (const [title, make, message] of mistakes)
+  for (const [title, make, message] of mistakes) {
     it(`refuses ${title}`, () => expect(make).to.throw(ConfigError, message));
+  }
 });

@@ -100,8 +100,9 @@ describe('reading a resource', () => {
     const uris = ['db://a/b', 'db://a', 'db://users/7', 'db://users/7.csv', 'db://a/all/7', 'db://users/me'];
     for (const given of [resources, resources.toReversed()]) {
       const { read } = await speak({ resources: given });
-      for (const [index, uri] of uris.entries())
+      for (const [index, uri] of uris.entries()) {
         expect((await read(uri)).contents[0].text).to.equal(resources[index].name);
+      }
     }
   });
 

@@ -86,8 +86,9 @@ for (const clientName of PLAIN_CLIENTS) {
       store.redis.pause();
       expect((await session.delete()).status).to.equal(503);
       store.redis.resume();
-      for (const { url } of members)
+      for (const { url } of members) {
         await until(async () => (await session.request('ping', {}, { url })).status === 404);
+      }
     });
 
     it('a task and a resumed call that end meanwhile deliver their results afterwards', async () => {

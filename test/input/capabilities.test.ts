@@ -120,8 +120,9 @@ describe('needsSession', () => {
   for (const transport of ['http', 'stdio']) {
     it(`hides a definition from modern callers over ${transport}`, async () => {
       const { call } = await startCaller(config, { transport, version: MODERN });
-      for (const list of ['tools', 'prompts', 'resources'])
+      for (const list of ['tools', 'prompts', 'resources']) {
         expect((await call(`${list}/list`)).result[list]).to.deep.equal([]);
+      }
       for (const request of Object.entries(REQUESTS)) expect((await call(...request)).error.code).to.equal(-32602);
     });
   }

@@ -66,8 +66,9 @@ describe('a schema becomes a form', () => {
   }
 
   it('only if it is an object with named fields', () => {
-    for (const schema of [z.string(), z.record(z.string(), z.string())])
+    for (const schema of [z.string(), z.record(z.string(), z.string())]) {
       expect(() => formOf(schema)).to.throw('z.object');
+    }
   });
 });
 

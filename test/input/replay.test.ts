@@ -149,8 +149,9 @@ for (const way of ERAS) {
     it('takes any string as a key', async () => {
       let computed = 0;
       const { runs } = await run(async (_args, ctx) => {
-        for (const key of ['__proto__', 'constructor', ''])
+        for (const key of ['__proto__', 'constructor', '']) {
           await ctx.confirm(key, `${await ctx.once(key, () => ++computed)}?`);
+        }
         return computed;
       });
       expect(runs).to.deep.equal([3]);

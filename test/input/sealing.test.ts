@@ -97,8 +97,9 @@ describe('sealed state', () => {
       .sample(edit, { seed: 1, numRuns: 40 })
       .map(([at, cut, text]) => sealed.slice(0, at) + text + sealed.slice(at + cut));
     const others = ['', 'v1.', `${sealed}=`, `${sealed} `, sealed.replace('v1', 'v2'), sealed.slice(0, 30)];
-    for (const requestState of [...edited, ...others])
+    for (const requestState of [...edited, ...others]) {
       if (requestState !== sealed) await expectRefused({ requestState });
+    }
   });
 
   it('expires after stateTtlMs', async () => {

@@ -148,8 +148,9 @@ describe('limits.subscriptions', () => {
     const config = { resources, limits: { subscriptions: 1 } };
     const clients = [await openSse((await startHttp(config)).url), await startPipe(config, { version: '2025-11-25' })];
     for (const { request } of clients) {
-      for (const uri of ['note://1', 'note://1'])
+      for (const uri of ['note://1', 'note://1']) {
         expect(await request('resources/subscribe', { uri })).to.have.property('result');
+      }
       expectError(await request('resources/subscribe', { uri: 'note://2' }), -32602, 'limits.subscriptions (1)');
       await request('resources/unsubscribe', { uri: 'note://1' });
       expect(await request('resources/subscribe', { uri: 'note://2' })).to.have.property('result');

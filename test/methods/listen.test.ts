@@ -73,8 +73,9 @@ for (const [transport, start] of Object.entries<any>(TRANSPORTS)) {
         ['listen:0', { resourceSubscriptions: ['note://1', 'note://last'] }, ['note://1']],
       ] as any;
       const subscriptions = [];
-      for (const [id, wanted] of cases)
+      for (const [id, wanted] of cases) {
         subscriptions.push(await listen({ resourceSubscriptions: ['note://last'], ...wanted }, id));
+      }
       await changeList(server, () => server.tools.add({ name: 'new', handler }));
       await changeList(server, () => server.prompts.add({ name: 'new', handler }));
       await changeList(server, () => server.resources.add({ name: 'new', uri: 'test://new', handler }));

@@ -70,8 +70,9 @@ describe('resources/subscribe', () => {
     );
     const subscribe = (uri) => session.request('resources/subscribe', { uri });
     expect((await subscribe('test://scoped')).status).to.equal(403);
-    for (const uri of ['test://hidden', 'test://missing'])
+    for (const uri of ['test://hidden', 'test://missing']) {
       expect((await subscribe(uri)).body.error.code).to.equal(-32002);
+    }
   });
 
   it('is bounded by limits.subscriptions, also for requests that arrive together', async () => {

@@ -54,8 +54,9 @@ describe('HTTP+SSE', () => {
   it('sends progress before the reply, and nothing for a cancelled call', async () => {
     const { tool, started } = holder({ streaming: true });
     const { post, request, stream } = await openSse((await startHttp({ tools: [tool] })).url);
-    for (const id of ['kept', 'cancelled'])
+    for (const id of ['kept', 'cancelled']) {
       await post(rpc('tools/call', callOf('hold', {}, { _meta: { progressToken: id } }), id));
+    }
     const calls = [await started(1), await started(2)];
     await post({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 'cancelled' } });
     for (const call of calls) await call.notify.progress(1).then(call.finish);

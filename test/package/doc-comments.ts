@@ -15,8 +15,9 @@ export function undocumentedNames(folder, files) {
         names.set(exported.name, symbol);
         if (!(symbol.flags & SymbolFlags.Type)) continue;
         const members = checker.getPropertiesOfType(checker.getDeclaredTypeOfSymbol(symbol));
-        for (const member of members.filter(isOwn).filter(isPublic))
+        for (const member of members.filter(isOwn).filter(isPublic)) {
           names.set(`${exported.name}.${member.name}`, member);
+        }
       }
     }
     if (!names.has('Config.name')) throw new Error('The declarations were not read.');

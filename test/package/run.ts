@@ -131,8 +131,9 @@ describe('with every optional peer', () => {
 
   it('loads no other package for the core or for stdio', () => {
     const loadedBy = (entryPoint) => JSON.parse(node(folder, 'loaded-packages.js', entryPoint));
-    for (const entryPoint of ['plain-mcp', 'plain-mcp/stdio'])
+    for (const entryPoint of ['plain-mcp', 'plain-mcp/stdio']) {
       expect(loadedBy(entryPoint)).to.deep.equal(['plain-mcp']);
+    }
     expect(loadedBy('plain-mcp/express')).to.include('express').and.not.include('ajv');
   });
 

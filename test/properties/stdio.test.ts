@@ -63,8 +63,9 @@ describe('stdin that is cut', () => {
       async (sent, sizes) => {
         const bytes = Buffer.from(`\uFEFF${sent.map(line).join('')}`);
         pipe.messages.length = 0;
-        for (let at = 0, turn = 0; at < bytes.length; turn++)
+        for (let at = 0, turn = 0; at < bytes.length; turn++) {
           pipe.input.write(bytes.subarray(at, (at += sizes[turn % sizes.length])));
+        }
         await nextTurn();
         await until(() => pipe.messages.length >= sent.length);
         const expected = sent.map((text) => (text.length === 200 ? -32600 : text));

@@ -60,8 +60,9 @@ for (const version of VERSIONS) {
 describe('errors', () => {
   it('show their message with exposeErrors', async () => {
     const { tool, errors } = await throwing(new Error('Disk full.'), MODERN, { exposeErrors: true });
-    for (const message of [tool.content[0].text, errors[0].message])
+    for (const message of [tool.content[0].text, errors[0].message]) {
       expect(message).to.match(/^Disk full\. \(reference/);
+    }
   });
 
   for (const thrown of [undefined, 'text', { code: -32602, message: 'secret' }]) {

@@ -123,8 +123,9 @@ describe('arguments', () => {
 
   it('may be left out, null, or sent whole as text', async () => {
     const { send } = await toolTaking(input);
-    for (const sent of [undefined, null, '', '{"count":1}'])
+    for (const sent of [undefined, null, '', '{"count":1}']) {
       expect(await send(sent)).to.deep.equal({ args: { count: 1 } });
+    }
     expect((await send([1])).refusal).to.equal('params.arguments must be an object.');
   });
 
@@ -157,8 +158,9 @@ describe('arguments', () => {
       { query, why: 1 },
       { query, filter: '{"year":1}' },
     ]) {
-      for (const { name } of tools)
+      for (const { name } of tools) {
         expect((await call(name, sent)).content[0].text, name).to.equal(JSON.stringify(sent));
+      }
     }
   });
 

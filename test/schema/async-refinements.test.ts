@@ -125,7 +125,8 @@ describe('async code in a schema runs once', () => {
   });
 
   it('while a schema without any is parsed synchronously', () => {
-    for (const library of ['zod 4', 'zod 3', 'zod/mini'])
+    for (const library of ['zod 4', 'zod 3', 'zod/mini']) {
       expect(mayRunAsyncCode(LIBRARIES[library].search)).to.equal(false);
+    }
   });
 });

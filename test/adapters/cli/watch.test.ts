@@ -43,8 +43,9 @@ describe('plain-mcp serve --watch', () => {
       ),
     });
     for (const stream of streams) {
-      for (const list of ['tools', 'prompts'])
+      for (const list of ['tools', 'prompts']) {
         await stream.next(({ method }) => method === `notifications/${list}/list_changed`);
+      }
     }
     expect(await text('a')).to.equal('2');
   });

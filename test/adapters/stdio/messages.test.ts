@@ -118,8 +118,9 @@ describe('a line on stdout', () => {
     pipe.output.on('data', (chunk) => (written += chunk));
     expect(textOf(await pipe.modern('tools/call', callOf('echo', { text })))).to.equal(text);
     // The second list comes from the cache, as bytes.
-    for (let count = 0; count < 2; count++)
+    for (let count = 0; count < 2; count++) {
       expect((await pipe.modern('tools/list')).result.tools[0].description).to.equal(text);
+    }
     expect(written.match(/[\n\r\u2028\u2029]/g)).to.deep.equal(['\n', '\n', '\n']);
   });
 });

@@ -10,8 +10,9 @@ function table(headings, lines) {
 function verdict({ failed, targets }) {
   if (failed) return '**failed**';
   const missed = targets.filter(({ met }) => met === false);
-  if (missed.length > 0)
+  if (missed.length > 0) {
     return targets.length > 1 ? `**no**: ${missed.map(({ label }) => label).join('; ')}` : '**no**';
+  }
   return targets.every(({ met }) => met) ? 'yes' : NONE;
 }
 
