@@ -2,6 +2,7 @@
 import { ToolError } from '../protocol/errors.js';
 import type { Revision } from '../protocol/revisions.js';
 import { propertiesOf, requiredOf, subschemasOf } from '../schema/walk.js';
+import { throughJson } from '../support/json.js';
 import { isObject, isStringList, mapValues, omit, type JsonObject } from '../support/objects.js';
 
 const FORMATS = new Set<unknown>(['email', 'uri', 'date', 'date-time']);
@@ -27,7 +28,8 @@ function toField(property: JsonObject | boolean, name: string): JsonObject {
     const kinds = 'strings, numbers, booleans, and one or several choices among strings';
     throw new ToolError(`A form cannot ask for the field "${name}": forms hold only ${kinds}.`);
   }
-  return { title: schema.title, description: schema.description, ...field, default: schema.default ?? undefined };
+  const { title, description } = schema;
+  return throughJson({ title, description, ...field, default: schema.default ?? undefined });
 }
 
 /** A form cannot send `null`, so a nullable field is asked for as its other type. */
@@ -79,7 +81,9 @@ function bound(inclusive: unknown, exclusive: unknown, step: number): unknown {
 /** The form as one revision's clients know forms. */
 export function formFor({ forms, version }: Revision, form: JsonObject): JsonObject {
   if (forms === 'full') return form;
-  const properties = mapValues(propertiesOf(form) as Record<string, JsonObject>, (field, name) => {
+  const fields = propertiesOf(form) as Record<string, JsonObject>;
+  if (form.$schema === undefined && Object.values(fields).every(isBasic)) return form;
+  const properties = mapValues(fields, (field, name) => {
     if (field.type === 'array') {
       throw new ToolError(`The form field "${name}" is a multiple choice, which revision ${version} cannot show.`);
     }
@@ -91,4 +95,10 @@ export function formFor({ forms, version }: Revision, form: JsonObject): JsonObj
     return { ...omit(field, 'oneOf', field.type === 'boolean' ? '' : 'default'), ...choices };
   });
   return { ...omit(form, '$schema'), properties };
+}
+
+function isBasic(field: JsonObject): boolean {
+  return (
+    field.type !== 'array' && field.oneOf === undefined && (field.default === undefined || field.type === 'boolean')
+  );
 }

@@ -20,13 +20,13 @@ export const CAPABILITY_NAMES = Object.keys(NAMED) as CapabilityName[];
 
 /** The union of several needs, as one capabilities object. */
 export function combineCapabilities(needs: readonly (CapabilityName | ClientCapabilities)[]): JsonObject {
-  let combined: JsonObject = {};
-  for (const need of needs) {
-    const capabilities = typeof need === 'string' ? own<JsonObject>(NAMED, need) : withImpliedForms(need);
-    if (!capabilities) throw new TypeError(`Unknown capability. Use one of: ${CAPABILITY_NAMES.join(', ')}.`);
-    combined = merge(combined, capabilities);
-  }
-  return combined;
+  return needs.length === 0 ? {} : needs.map(toCapabilities).reduce(merge);
+}
+
+function toCapabilities(need: CapabilityName | ClientCapabilities): JsonObject {
+  const capabilities = typeof need === 'string' ? own<JsonObject>(NAMED, need) : withImpliedForms(need);
+  if (!capabilities) throw new TypeError(`Unknown capability. Use one of: ${CAPABILITY_NAMES.join(', ')}.`);
+  return capabilities;
 }
 
 /** The parts of `needed` that the client did not declare, or cannot use on its revision. */
@@ -58,7 +58,8 @@ function withImpliedForms(capabilities: ClientCapabilities): JsonObject {
 function usableCapabilities(declared: ClientCapabilities, revision: Revision): JsonObject {
   const usable = withImpliedForms(declared);
   const drop = (name: string, part: string): void => {
-    if (isObject(usable[name])) usable[name] = omit(usable[name], part);
+    const parts = usable[name];
+    if (isObject(parts) && part in parts) usable[name] = omit(parts, part);
   };
   if (revision.forms === 'none') usable.elicitation = undefined;
   if (!revision.urlElicitation) drop('elicitation', 'url');
@@ -77,8 +78,8 @@ function merge(base: JsonObject, extra: JsonObject): JsonObject {
 
 function subtract(needed: JsonObject, present: JsonObject): JsonObject | undefined {
   let missing: JsonObject | undefined;
-  for (const [key, need] of Object.entries(needed)) {
-    const lack = lacking(need, own(present, key));
+  for (const key of Object.keys(needed)) {
+    const lack = lacking(needed[key], own(present, key));
     if (lack !== undefined) (missing ??= {})[key] = lack;
   }
   return missing;

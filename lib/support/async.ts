@@ -1,3 +1,6 @@
+// Not the global one: a test's fake timers could leave the shared turn pending for ever.
+import { setImmediate } from 'node:timers';
+
 /** A value, or a promise of it. The request path stays synchronous for as long as user code does. */
 export type MaybePromise<T> = T | Promise<T>;
 
@@ -69,9 +72,16 @@ export async function withTimeout<T>(work: Promise<T>, ms: number, onTimeout: ()
 
 export function ignore(): undefined {}
 
-/** Resolves after the event loop has had a turn. */
+let comingTurn: Promise<void> | undefined;
+
+/** Resolves after the event loop has had a turn. All who wait go on together, so what they write is joined. */
 export function nextTurn(): Promise<void> {
-  return new Promise((resolve) => setImmediate(resolve));
+  return (comingTurn ??= new Promise((resolve) => {
+    setImmediate(() => {
+      comingTurn = undefined;
+      resolve();
+    });
+  }));
 }
 
 export function sleep(ms: number): Promise<void> {
