@@ -14,7 +14,11 @@ function taskIdParam(call: Call): string {
 }
 
 export async function getTask(call: Call): Promise<Result> {
-  return { ...(await call.core.tasks.get(taskIdParam(call), call.channel.auth)) };
+  const { tasks, load } = call.core;
+  const task = await tasks.get(taskIdParam(call), call.channel.auth);
+  // Polls get through a busy server, but each unread copy of a result takes memory.
+  if (task.result && load.isFull) throw load.refusal('bytesInFlight');
+  return { ...task };
 }
 
 export async function updateTask(call: Call): Promise<Result> {

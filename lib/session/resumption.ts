@@ -49,7 +49,10 @@ export class Resumption {
 
   /** Serves a GET. Resolves to `false` if the stream is over and the client has had all of it. */
   async serve(session: Session, lastEventId: string | undefined, connection: Reader, peer: Peer): Promise<boolean> {
+    const { load } = this.#core;
     const position = readPosition(lastEventId);
+    // Each unread replay takes memory.
+    if (position && load.isFull) throw load.refusal('bytesInFlight');
     const isPrimed = session.dialect!.revision.primedStreams;
     const reader = position && isPrimed ? keepingPlace(connection, position) : connection;
     // The call was accepted, so neither a drain nor `limits.streams` keeps its client from the rest of it.

@@ -5,8 +5,9 @@ import { ErrorCode } from 'plain-mcp';
 import { bulk, callOf, expectRefusal, flooder, holder, textOf } from '../support/probes.js';
 import { startHttp } from '../support/server.js';
 import { httpText, modernText, openSocket } from '../support/socket.js';
+import { TASKS, taskClient } from '../support/tasks.js';
 import { gate, sleep, until } from '../support/wait.js';
-import { CLIENT_INFO, modern, openSession, openSse, rpc, send } from '../support/wire.js';
+import { CLIENT_INFO, MODERN, envelope, modern, openSession, openSse, rpc, send } from '../support/wire.js';
 
 const KiB = 1024;
 const MiB = 1024 * KiB;
@@ -121,6 +122,44 @@ describe('an HTTP client that stops reading', () => {
       await until(async () => (await modern(url, 'tools/list')).status === 200);
     });
   }
+
+  describe('and fetches a stored result again', () => {
+    const config = { tools: [{ ...bulk, task: true }], resumable: true, limits: { bytesInFlight: 8 * MiB } };
+
+    async function expectRefusedWhileUnread({ url, responses }, request, fetchAgain) {
+      const { socket } = openSocket(url, httpText(url, request));
+      await until(() => responses.at(-1).writableLength > 8 * MiB);
+      expectRefusal(await fetchAgain(), 503, ErrorCode.Unavailable, 'limits.bytesInFlight');
+      socket.destroy();
+      await until(async () => (await fetchAgain()).status === 200);
+    }
+
+    it("gets no more copies of a task's result past bytesInFlight", async () => {
+      const started = await start(config);
+      const client = taskClient(started.url);
+      const { taskId } = await client.request('tools/call', callOf('bulk', { size: 32 * MiB }));
+      await client.reaches(taskId, 'completed');
+      const request = {
+        headers: { 'mcp-protocol-version': MODERN, 'mcp-method': 'tasks/get', 'mcp-name': taskId },
+        body: rpc('tasks/get', { taskId, _meta: envelope({ extensions: { [TASKS]: {} } }) }),
+      };
+      await expectRefusedWhileUnread(started, request, () => client.send('tasks/get', { taskId }));
+    });
+
+    it('gets no more copies of a resumable result past bytesInFlight', async () => {
+      const tools = [{ ...bulk, handler: (args, ctx) => ctx.closeStream() ?? bulk.handler(args) }];
+      const started = await start({ ...config, tools });
+      const session = await openSession(started.url);
+      const post = await session.request('tools/call', callOf('bulk', { size: 32 * MiB }));
+      await post.done;
+      const headers = {
+        'mcp-session-id': session.id,
+        'mcp-protocol-version': '2025-11-25',
+        'last-event-id': post.events[0].id,
+      };
+      await expectRefusedWhileUnread(started, { method: 'GET', headers }, () => session.get({ headers }));
+    });
+  });
 
   it('is dropped once it has taken nothing for a while, from a reply or from a stream', async () => {
     const { stall, state, responses } = await start({}, { stallMs: 50 });
