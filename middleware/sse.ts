@@ -91,10 +91,10 @@ class SseChannel extends HttpChannel {
     const session = this.#session;
     // Pings and refusals wait for no turn, so their replies count against the stream's buffer as notifications do.
     if (session.stream) return void session.stream.send(text, this.#hasHadTurn);
-    const delivery = Promise.resolve(core.streams.deliver(session, text, this.#hasHadTurn)).then((isDelivered) => {
+    const delivery = core.streams.deliverPatiently(session, text, this.#hasHadTurn).then((isDelivered) => {
       // The process that held the stream is gone, and the session with it.
       if (isDelivered === false) endSession(this.exchange, session);
-    }, ignore);
+    });
     core.finishBeforeClosing(delivery);
   }
 }

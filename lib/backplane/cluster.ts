@@ -125,7 +125,7 @@ export class Cluster {
   }
 
   #setOnline(isOnline: boolean): void {
-    if (isOnline === this.isOnline) return;
+    if (isOnline === this.isOnline || this.#isClosed) return;
     this.isOnline = isOnline;
     if (isOnline) {
       if (this.outages > 0) this.#settings.logger.info({}, 'The backplane is reachable again.');
@@ -152,6 +152,7 @@ export class Cluster {
 
   /** Every request may run into the same cause, and one line says it. */
   #reportCause(cause: unknown): void {
+    if (this.#isClosed) return;
     const message = messageOf(cause);
     if (message === this.#lastError.message && Date.now() - this.#lastError.loggedAt < REPEAT_ERROR_MS) return;
     this.#lastError = { message, loggedAt: Date.now() };

@@ -15,6 +15,7 @@ export interface Topics {
   /** A list change that not every caller may hear of. */
   restrictedChange: { list: ListName; mentions: Mention[] };
   sessionChanged: { sessionId: string };
+  sessionUsed: { sessionId: string };
   streamTaken: { sessionId: string };
   deliver: { sessionId: string; json: string; isPaced: boolean };
   answer: { sessionId: string; response: Response };

@@ -25,6 +25,10 @@ export class SharedSessions extends Sessions {
     super(core);
     const { cluster } = core;
     cluster.on('sessionChanged', ({ sessionId }) => this.#noticeChange(sessionId));
+    cluster.on('sessionUsed', ({ sessionId }) => {
+      const session = this.live.get(sessionId);
+      if (session) this.unused.delete(session);
+    });
     cluster.on('cancel', ({ sessionId, requestId }) => {
       const session = this.live.get(sessionId);
       return session !== undefined && super.cancel(session, requestId) === true;
@@ -78,9 +82,11 @@ export class SharedSessions extends Sessions {
   }
 
   override markUsed(session: Session): boolean {
-    const isFirstUse = super.markUsed(session);
-    if (isFirstUse) this.#renew(session);
-    return isFirstUse;
+    if (!super.markUsed(session)) return false;
+    this.#renew(session);
+    // The process that holds its stream may see none of its requests, and would push it out.
+    this.core.cluster.tell('sessionUsed', { sessionId: session.id });
+    return true;
   }
 
   override cancel(session: Session, requestId: RequestId): MaybePromise<unknown> {

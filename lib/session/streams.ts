@@ -5,8 +5,10 @@ import { silentChannel } from '../dispatch/silent-channel.js';
 import type { Listener } from '../methods/listeners.js';
 import { notification } from '../protocol/outgoing.js';
 import { LIST_NAMES } from '../repository/changes.js';
-import { andThen, type MaybePromise } from '../support/async.js';
+import { andThen, sleep, type MaybePromise } from '../support/async.js';
 import type { Session } from './session.js';
+
+const RETRY_MS = 250;
 
 /** Each session's own stream: the GET stream, the HTTP+SSE stream, or stdout. At most one process holds it. */
 export class SessionStreams {
@@ -66,6 +68,20 @@ export class SessionStreams {
   deliver(session: Session, json: string, isPaced = false): MaybePromise<boolean | undefined> {
     if (session.stream) return andThen(session.stream.send(json, isPaced), () => true);
     return session.kind !== 'direct' && this.#core.cluster.ask('deliver', { sessionId: session.id, json, isPaced });
+  }
+
+  /** Like `deliver`, but never rejects, and waits out an outage and a holder that is slower to come back from it. */
+  async deliverPatiently(session: Session, json: string, isPaced: boolean): Promise<boolean | undefined> {
+    const { cluster } = this.#core;
+    for (; ; await sleep(RETRY_MS)) {
+      try {
+        const isDelivered = await this.deliver(session, json, isPaced);
+        if (isDelivered !== false || cluster.isSettled) return isDelivered;
+      } catch {
+        if (cluster.isSettled) return undefined;
+      }
+      if (this.#core.isClosed || session.hasHungUp) return undefined;
+    }
   }
 }
 

@@ -1,7 +1,10 @@
 import { expect } from 'chai';
-import { NAMED_CALLERS, as, joinFleet, onEachBackplane, startFleet } from '../support/backplanes.js';
-import { gate, sleep, until } from '../support/wait.js';
-import { openSession } from '../support/wire.js';
+import { NAMED_CALLERS, as, joinFleet, onEachBackplane, redisStore, startFleet } from '../support/backplanes.js';
+import { MINUTE, holdClock } from '../support/clock.js';
+import { callOf, holder } from '../support/probes.js';
+import { describeRedis } from '../support/redis.js';
+import { gate, until } from '../support/wait.js';
+import { openSession, openSse } from '../support/wire.js';
 
 const tools = [
   { name: 'whoami', handler: (_, ctx) => ({ version: ctx.protocolVersion, ...ctx.client }) },
@@ -93,6 +96,14 @@ onEachBackplane('a shared session', (openStore) => {
     await Promise.all([call, stream.done]);
   });
 
+  it('is not pushed out of the process that holds its stream when it is in use on another', async () => {
+    const [a, b] = await startFleet(await openStore(), { limits: { sessions: 1 } });
+    const sse = await openSse(a.url);
+    await sse.request('ping', {}, { url: b.url });
+    expect((await openSession(a.url)).handshake.status).to.equal(503);
+    expect(await sse.request('ping')).to.have.property('result');
+  });
+
   it('has one stream in the fleet: the newer takes over', async () => {
     const [a, b] = await startFleet(await openStore(), { tools });
     const session = await openSession(a.url);
@@ -105,25 +116,34 @@ onEachBackplane('a shared session', (openStore) => {
   });
 });
 
-onEachBackplane(
-  "a shared session's expiry",
-  (openStore) => {
-    it('waits for a call on any process, and then comes on all of them', async () => {
-      const sessionIdleTimeoutMs = 600;
-      const ended = [];
-      const slow = { name: 'slow', handler: () => sleep(1.5 * sessionIdleTimeoutMs) };
-      const config = { tools: [slow], sessionIdleTimeoutMs, onSessionEnded: (id) => ended.push(id) };
-      const members = await startFleet(await openStore(), config);
-      const session = await openSession(members[0].url);
-      const stream = await session.get();
-      await session.request('tools/call', { name: 'slow' }, { url: members[1].url });
-      expect(await statuses(session, members)).to.deep.equal([200, 200]);
-      expect(ended).to.deep.equal([]);
+describeRedis("a shared session's expiry", () => {
+  it('waits for a call on any process, and then comes on all of them', async () => {
+    const store = await redisStore();
+    const pass = holdClock();
+    const ended = [];
+    const { tool, started } = holder();
+    const config = { tools: [tool], sessionIdleTimeoutMs: MINUTE, onSessionEnded: (id) => ended.push(id) };
+    const members = await startFleet(store, config);
+    const session = await openSession(members[0].url);
+    const stream = await session.get();
+    const calling = session.request('tools/call', callOf('hold'), { url: members[1].url });
+    const call = await started();
 
-      await until(() => ended.length === 2);
-      await stream.done;
-      expect(await statuses(session, members)).to.deep.equal([404, 404]);
-    });
-  },
-  ['redis'],
-);
+    // Redis has a clock of its own, so the test shortens the record's life by hand.
+    const key = `plain-mcp:test:session:${session.id}`;
+    await until(() => store.command('HEXISTS', key, 'used'));
+    await store.command('PEXPIRE', key, String(MINUTE / 2));
+    pass(2);
+    await until(async () => (await store.command('PTTL', key)) > MINUTE / 2);
+    call.finish();
+    await calling;
+    expect(await statuses(session, members)).to.deep.equal([200, 200]);
+    expect(ended).to.deep.equal([]);
+
+    await store.command('PEXPIRE', key, '0');
+    pass(2);
+    await until(() => ended.length === 2);
+    await stream.done;
+    expect(await statuses(session, members)).to.deep.equal([404, 404]);
+  });
+});
