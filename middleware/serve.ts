@@ -42,7 +42,9 @@ const SERVE_RULES = {
 
 /** Longer than load balancers keep an idle connection, so that they are the ones to close it. */
 const KEEP_ALIVE_MS = 65_000;
-const LAST_WRITES_MS = 250;
+/** How long a stopping server keeps an idle connection, and one whose request is on its way or being answered. */
+const IDLE_LINGER_MS = 250;
+const BUSY_LINGER_MS = 2000;
 const SIGNALS = ['SIGTERM', 'SIGINT'] as const;
 
 const running = new Set<RunningServer['close']>();
@@ -83,16 +85,18 @@ async function stopListening(httpServer: Server): Promise<void> {
   // A proxy that reuses a connection must be told to drop it: cutting it would race the proxy's next request.
   httpServer.prependListener('request', (_req, res) => res.setHeader('Connection', 'close'));
   await acceptWaiting(httpServer);
-  const timer = setTimeout(() => httpServer.closeAllConnections(), LAST_WRITES_MS);
+  const idleTimer = setInterval(() => httpServer.closeIdleConnections(), IDLE_LINGER_MS);
+  const busyTimer = setTimeout(() => httpServer.closeAllConnections(), BUSY_LINGER_MS);
   // The HTTP server's own `close` also cuts idle connections, so it comes last, to stop that server's timer.
   await once(NetServer.prototype.close.call(httpServer), 'close');
-  clearTimeout(timer);
+  clearInterval(idleTimer);
+  clearTimeout(busyTimer);
   httpServer.close();
 }
 
 /** Closing the port resets the connections that have not been accepted yet. */
 async function acceptWaiting(httpServer: Server): Promise<void> {
-  const deadline = Date.now() + LAST_WRITES_MS;
+  const deadline = Date.now() + IDLE_LINGER_MS;
   let mayHaveMore = true;
   httpServer.on('connection', () => (mayHaveMore = true));
   while (mayHaveMore && Date.now() < deadline) {

@@ -75,6 +75,19 @@ describe('serve', () => {
     expect(proxy.received).to.match(/HTTP\/1.1 503 .*Connection: close/s);
   });
 
+  it('waits longer for the request of a connection that it has accepted', async () => {
+    const { url, server } = await start();
+    const request = modernText(url, 'server/discover');
+    const slow = openSocket(url, '').read();
+    const idle = openSocket(url, request).read();
+    await until(() => idle.received.includes('supportedVersions'));
+    await server.close();
+    await until(() => idle.socket.destroyed);
+    slow.socket.write(request);
+    await until(() => slow.socket.destroyed);
+    expect(slow.received).to.match(/^HTTP\/1.1 503 /);
+  });
+
   it('stops listening when its MCP server is closed directly', async () => {
     const { url, server } = await start();
     await server.close();
