@@ -38,6 +38,11 @@ onEachBackplane(
       expect(await whoHears('tools', secret, { tools: [secret] })).to.deep.equal(['ada']);
     });
 
+    it('is judged by the template itself, where the definition is one', async () => {
+      const secret = { name: 'secret', uriTemplate: 'secret://{id}', visible, handler };
+      expect(await whoHears('resources', secret, { resources: [note, secret] })).to.deep.equal(['ada']);
+    });
+
     it('reaches sessions everywhere if it only needs one', async () => {
       expect(await whoHears('tools', { name: 'local', needsSession: true, handler })).to.deep.equal(['session']);
     });

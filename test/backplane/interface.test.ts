@@ -48,12 +48,13 @@ onEachBackplane('the Backplane interface', (openStore) => {
     expect(await a.read('k')).to.equal(undefined);
   });
 
-  it('expires records and logs; only an update with ttlMs extends a life', async () => {
-    await Promise.all([a.create('renewed', { n: '1' }, 200), a.update('renewed', { n: '2' }, { ttlMs: LONG })]);
+  it('expires records and logs; only an update with ttlMs changes a life', async () => {
+    await a.create('shortened', { n: '1' }, LONG);
+    await a.update('shortened', { n: '2' }, { ttlMs: 50 });
     await a.append('log', entries(0), { keepFrom: 0, ttlMs: 50 });
     await a.create('busy', { n: '1' }, 200);
     await until(async () => !(await b.update('busy', { n: '2' })));
-    expect(await b.read('renewed')).to.deep.equal({ n: '2' });
+    expect(await b.read('shortened')).to.equal(undefined);
     expect(await b.readLog('log', 0)).to.deep.equal([]);
     expect(await b.create('busy', { n: '3' }, LONG)).to.equal(true);
   });
@@ -79,16 +80,16 @@ onEachBackplane('the Backplane interface', (openStore) => {
   });
 
   it('counts calls together, by key, in windows of milliseconds', async () => {
-    const rule = { limit: 2, windowMs: 150 };
-    await a.consume('warm-up', rule);
-    const waits = await Promise.all([a, a, a].map((side) => side.consume('k', rule)));
+    const twice = { limit: 2, windowMs: LONG };
+    const waits = [await a.consume('k', twice), await b.consume('k', twice), await a.consume('k', twice)];
     expect(waits.slice(0, 2)).to.deep.equal([0, 0]);
-    expect(waits[2]).to.be.within(1, 150);
-    await until(async () => (await b.consume('k', rule)) === 0);
+    expect(waits[2]).to.be.within(1, LONG);
+    expect(await b.consume('other', twice)).to.equal(0);
 
-    const once = { limit: 1, windowMs: LONG };
-    expect([await a.consume('k', once), await b.consume('other', once)]).to.deep.equal([0, 0]);
-    expect(await b.consume('k', once)).to.be.above(0);
+    const brief = { limit: 1, windowMs: 150 };
+    expect(await a.consume('k', brief)).to.equal(0);
+    expect(await until(() => a.consume('k', brief))).to.be.within(1, 150);
+    await until(async () => (await b.consume('k', brief)) === 0);
   });
 
   it('keeps servers of different names apart', async () => {

@@ -80,7 +80,7 @@ for (const clientName of PLAIN_CLIENTS) {
 
     it('a write that lands after its timeout leaves no stale cache', async () => {
       const store = await redisStore(clientName);
-      const members = [await joinFleet(store, {}, { timeoutMs: 300 }), await joinFleet(store)];
+      const members = await startFleet(store);
       const session = await openSession(members[0].url);
       for (const { url } of members) await session.request('ping', {}, { url });
       store.redis.pause();
@@ -133,12 +133,14 @@ describeRedis('when Redis stays away', () => {
     const [absent, frozen] = [await redisStore(), await redisStore()];
     await absent.redis.stop();
     const late = await startHttp({ secret: SECRET, backplane: await absent.backplane() });
-    const session = await openSession((await joinFleet(frozen, {}, { timeoutMs: 500 })).url);
+    const warm = await joinFleet(frozen, {}, { timeoutMs: 3000 });
+    const session = await openSession(warm.url);
     frozen.redis.pause();
 
     expect((await rejection(late.server.ready)).message).to.match(/backplane could not be reached/);
     expect((await modern(late.url, 'server/discover')).status).to.equal(503);
     await until(async () => (await session.request('ping')).status === 503);
+    expect(warm.logged[0].err.message).to.equal('Redis did not answer within 3000 ms.');
     frozen.redis.resume();
     await absent.redis.start();
     await until(async () => (await modern(late.url, 'server/discover')).status === 200);

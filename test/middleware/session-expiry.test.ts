@@ -1,26 +1,16 @@
-import { mock } from 'node:test';
 import { expect } from 'chai';
-import { afterTest } from '../support/cleanup.js';
+import { MINUTE, holdClock } from '../support/clock.js';
 import { callOf, expectRefusal, holder, textOf } from '../support/probes.js';
 import { startHttp } from '../support/server.js';
-import { until } from '../support/wait.js';
+import { sleep, until } from '../support/wait.js';
 import { openSession, openSse } from '../support/wire.js';
-
-const MINUTE = 60_000;
 
 describe('an idle session', () => {
   /** The server's clock and intervals are the test's to move, so the real defaults are what is tested. */
   async function start(config = {}) {
     const ended = [];
-    // Node 20 warns that these are experimental.
-    const quiet = mock.method(process, 'emitWarning', () => {});
-    mock.timers.enable({ apis: ['Date', 'setInterval'], now: Date.now() });
-    quiet.mock.restore();
-    afterTest(() => mock.timers.reset());
+    const pass = holdClock();
     const { url } = await startHttp({ onSessionEnded: (id) => ended.push(id), ...config });
-    const pass = (minutes) => {
-      for (let minute = 0; minute < minutes; minute++) mock.timers.tick(MINUTE);
-    };
     return { url, ended, pass };
   }
 
@@ -57,6 +47,16 @@ describe('an idle session', () => {
     pass(90);
     expect((await streaming.request('ping')).status).to.equal(200);
     expect(ended).to.deep.equal([silent.id]);
+  });
+
+  it('is kept by a resumable stream only while a client is attached to it', async () => {
+    const { url, ended, pass } = await start({ keepStreamingSessions: true, resumable: true });
+    const [attached, detached] = [await openSession(url), await openSession(url)];
+    await attached.get();
+    (await detached.get()).abort();
+    for (let tries = 0; tries < 1000 && ended.length === 0; tries++) await sleep(5).then(() => pass(31));
+    expect(ended).to.deep.equal([detached.id]);
+    expect((await attached.request('ping')).status).to.equal(200);
   });
 
   it('is protected by a running call, and its clock restarts when that ends', async () => {

@@ -29,9 +29,9 @@ describe('the tasks extension', () => {
   });
 
   it('gives a flat handle, which tasks/get knows at once', async () => {
-    const { client } = await start({ tools, tasks: { ttlMs: 5000, pollIntervalMs: 70 } });
+    const { client } = await start({ tools, tasks: { ttlMs: 50_000, pollIntervalMs: 70 } });
     const { _meta, taskId, createdAt, lastUpdatedAt, ...handle } = await client.call('optional');
-    expect(handle).to.deep.equal({ resultType: 'task', status: 'working', ttlMs: 5000, pollIntervalMs: 70 });
+    expect(handle).to.deep.equal({ resultType: 'task', status: 'working', ttlMs: 50_000, pollIntervalMs: 70 });
     expect(taskId).to.match(/^[\w-]{22,}$/);
     for (const time of [createdAt, lastUpdatedAt]) expect(new Date(time).toISOString()).to.equal(time);
     expect(await client.get(taskId)).to.include({ resultType: 'complete', taskId, createdAt });

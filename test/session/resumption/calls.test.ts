@@ -12,9 +12,13 @@ const count = (length) => Array.from({ length }, (_, index) => `message ${index}
 onEachBackplane(
   "a call's resumable stream",
   (openStore) => {
-    async function startCall(resumable: object = {}, sessionOptions = {}) {
+    async function startCall(resumable: object = {}, sessionOptions = {}, store?) {
       const { tool, next } = steeredTool();
-      const members = await startFleet(await openStore(), { tools: [tool], resumable, tasks: { leaseMs: 1 } }, 3);
+      const members = await startFleet(
+        store ?? (await openStore()),
+        { tools: [tool], resumable, tasks: { leaseMs: 1 } },
+        3,
+      );
       const session = await openSession(members[0].url, sessionOptions);
       const posting = session.request('tools/call', { name: 'steered' });
       const call = await next();
@@ -113,10 +117,22 @@ onEachBackplane(
       await until(async () => (await resume(session, post.events[0].id, urls[1])).status === 410);
     });
 
-    it('can be resumed after it has been quiet for longer than maxAgeMs', async () => {
-      const { urls, session, post, call } = await startCall({ maxAgeMs: 200 });
+    it('can be resumed after it has been quiet for so long that its log has expired', async () => {
+      const store = await openStore();
+      let logTtlMs = 1;
+      async function backplane() {
+        const real = await store.backplane();
+        function connectBriefly(client) {
+          const connection = real.connect(client);
+          const append = (key, entries, options) => connection.append(key, entries, { ...options, ttlMs: logTtlMs });
+          return { ...connection, append };
+        }
+        return { connect: connectBriefly };
+      }
+      const { urls, session, post, call } = await startCall({}, {}, { backplane });
       call.ctx.closeStream();
-      await sleep(250);
+      await sleep(50);
+      logTtlMs = 60_000;
       const resumed = await resume(session, lastEventId(post), urls[1]);
       call.finish('result');
       await resumed.done;

@@ -53,8 +53,8 @@ describe('resumable streams in one process', () => {
   });
 
   it('let a client fetch its result from a draining server, which waits for it', async () => {
-    const { server, session, call, eventId } = await startPolledCall();
-    const closed = server.close();
+    const { server, session, call, eventId } = await startPolledCall({ resumable: { retryMs: 60_000 } });
+    const closed = server.close({ graceMs: 60_000 });
     expect((await session.get()).status).to.equal(503);
     call.finish('result');
     await sleep(50);
@@ -99,23 +99,5 @@ describe('resumable streams in one process', () => {
     await resumed.final();
     replacement.abort();
     await until(async () => (await other.get()).status === 200);
-  });
-
-  it('keep a session under keepStreamingSessions only while a client is attached', async () => {
-    const ended = [];
-    const onSessionEnded = (id) => ended.push(id);
-    const { url } = await startHttp({
-      resumable: true,
-      keepStreamingSessions: true,
-      sessionIdleTimeoutMs: 400,
-      onSessionEnded,
-    });
-    const attached = await openSession(url);
-    await attached.get();
-    const detached = await openSession(url);
-    (await detached.get()).abort();
-    await until(() => ended.length > 0);
-    expect(ended).to.deep.equal([detached.id]);
-    expect((await attached.request('ping')).status).to.equal(200);
   });
 });
