@@ -1,8 +1,8 @@
 export { createMcpServer, defineConfig, type McpServer } from './server.js';
 export { defineCompletion, definePrompt, defineResource, defineTool } from './define/define.js';
-export { APPS_EXTENSION, appMeta, defineApp, type AppCsp, type AppOptions, type AppToolOptions } from './define/app.js';
+export { APPS_EXTENSION, appMeta, defineApp, type AppOptions } from './define/app.js';
 export { group, type GroupOptions } from './repository/providers.js';
-export { inputRequired, type InputRequired, type InputRequiredOptions } from './input/input-required.js';
+export { inputRequired, type InputRequired } from './input/input-required.js';
 export { audio, embeddedResource, image, resourceLink, result, text, type ExplicitResult } from './results/helpers.js';
 export { ErrorCode, McpError, ToolError } from './protocol/errors.js';
 export { ConfigError } from './support/rules.js';
@@ -11,7 +11,7 @@ export { InMemoryCompletionRepository, InMemoryPromptRepository, InMemoryToolRep
 export { InMemoryResourceRepository } from './repository/memory-resources.js';
 export { memoryBackplane } from './backplane/memory.js';
 
-export type { Backplane } from './backplane/types.js';
+export type { Backplane, BackplaneClient, BackplaneConnection } from './backplane/types.js';
 export type { Limits } from './config/limits.js';
 export type { Config, IdentifyOptions, OAuthOptions, TokenVerifier } from './config/types.js';
 export type {
@@ -20,10 +20,11 @@ export type {
   CompletionContext,
   Context,
   HttpRequest,
-  Transport,
   Locals,
   Notifier,
   SessionHandle,
+  TaskHandle,
+  Transport,
 } from './define/context.js';
 export type {
   Completer,
@@ -37,6 +38,8 @@ export type {
 export type { InterceptedCall, Interceptor } from './dispatch/interceptors.js';
 export type { CapabilityName } from './protocol/capabilities.js';
 export type {
+  CacheHints,
+  Client,
   ClientCapabilities,
   ContentBlock,
   ElicitResult,
@@ -65,3 +68,7 @@ export type {
 } from './repository/types.js';
 export type { JsonSchema, Schema } from './schema/types.js';
 export type { Logger } from './support/logger.js';
+export type {
+  /** An object as it crosses the wire, with values that are not checked yet. */
+  JsonObject,
+} from './support/objects.js';

@@ -9,7 +9,7 @@ import { isObject, own, valueAt, type JsonObject } from '../../lib/support/objec
 export type Answer = boolean | string | readonly string[] | JsonObject;
 
 /** Gives the answer to a question, or nothing if it has none. */
-export type Answerer = (question: InputRequest, key: string) => Awaitable<Answer | undefined>;
+type Answerer = (question: InputRequest, key: string) => Awaitable<Answer | undefined>;
 
 /** Answers by the key that the definition asks under, or one function for them all. */
 export type Answers = Readonly<Record<string, Answer | Answerer>> | Answerer;

@@ -9,7 +9,7 @@ import { omit, type JsonObject } from '../../lib/support/objects.js';
 import * as rules from '../../lib/support/rules.js';
 import { answerQuestion } from './answers.js';
 import { Loopback } from './loopback.js';
-import type { Listed, TestClient, TestClientOptions, TestNotification, TestRequestOptions } from './types.js';
+import type { ListEntry, TestClient, TestClientOptions, TestNotification, TestRequestOptions } from './types.js';
 
 type ListKind = 'tools' | 'prompts' | 'resources';
 
@@ -134,14 +134,14 @@ async function connect<C>(
     return result as T;
   }
 
-  async function listAll(kind: ListKind, method: string, field: string = kind): Promise<Listed[]> {
+  async function listAll(kind: ListKind, method: string, field: string = kind): Promise<ListEntry[]> {
     // A server has no methods for a kind that it does not offer, and a real client would not ask.
     if (!core.catalog.offers(kind)) return [];
-    const pages: Listed[][] = [];
+    const pages: ListEntry[][] = [];
     let cursor: unknown;
     do {
       const page = await request(method, { cursor });
-      pages.push(page[field] as Listed[]);
+      pages.push(page[field] as ListEntry[]);
       cursor = page.nextCursor;
     } while (cursor !== undefined);
     return pages.flat();

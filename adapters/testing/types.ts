@@ -45,7 +45,7 @@ export interface TestRequestOptions {
 }
 
 /** An entry of a list. */
-export interface Listed extends JsonObject {
+export interface ListEntry extends JsonObject {
   /** The definition's name. */
   name: string;
   /** What it is for. */
@@ -69,13 +69,13 @@ export interface TestClient<C = unknown> {
   /** The questions put so far. */
   readonly questions: (InputRequest & { key: string })[];
   /** Every page of `tools/list`. */
-  listTools(): Promise<Listed[]>;
+  listTools(): Promise<ListEntry[]>;
   /** Every page of `prompts/list`. */
-  listPrompts(): Promise<Listed[]>;
+  listPrompts(): Promise<ListEntry[]>;
   /** Every page of `resources/list`. */
-  listResources(): Promise<Listed[]>;
+  listResources(): Promise<ListEntry[]>;
   /** Every page of `resources/templates/list`. */
-  listResourceTemplates(): Promise<Listed[]>;
+  listResourceTemplates(): Promise<ListEntry[]>;
   /** Calls a tool, and answers its questions. */
   callTool(
     name: string,

@@ -12,7 +12,7 @@ export function undocumentedNames(folder, files) {
     for (const file of files) {
       for (const exported of checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)))) {
         const symbol = exported.flags & SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
-        names.set(exported.name, symbol);
+        names.set(exported.name, checker.getDocumentationCommentOfSymbol(exported) ? exported : symbol);
         if (!(symbol.flags & SymbolFlags.Type)) continue;
         const members = checker.getPropertiesOfType(checker.getDeclaredTypeOfSymbol(symbol));
         for (const member of members.filter(isOwn).filter(isPublic)) {

@@ -15,9 +15,8 @@ const ENTRY_POINTS = Object.keys(manifest.exports)
   .filter((path) => !path.endsWith('.json'))
   .map((path) => `plain-mcp${path.slice(1)}`);
 
-// esbuild's own remedy for CommonJS packages, such as Express, in an ES module.
-const REQUIRE_IN_ESM =
-  "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);";
+// What users are told to put above CommonJS packages, such as Express, in an ES module.
+const REQUIRE_IN_ESM = /--banner:js="(.*)"/.exec(readFileSync('docs/config.md', 'utf8'))![1];
 
 const node = (folder, ...args) => run(folder, process.execPath, ...args);
 const binIn = (folder) => join(folder, 'node_modules/.bin/plain-mcp');
@@ -151,6 +150,10 @@ describe('with every optional peer', () => {
     const declarations = Object.values<any>(manifest.exports).flatMap(({ types }) => (types ? join(home, types) : []));
     typeCheck(folder, ...declarations);
     expect(undocumentedNames(folder, declarations)).to.deep.equal([]);
+  });
+
+  it('exports the types that a project needs for its own declarations', () => {
+    typeCheck(folder, '--declaration', 'exported.ts');
   });
 
   it('uses every dependency that it declares', () => {

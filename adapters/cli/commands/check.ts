@@ -7,7 +7,7 @@ import { isServer, toServer, type McpServer } from '../../../lib/server.js';
 import { valueAt, type JsonObject } from '../../../lib/support/objects.js';
 import { guardStdout } from '../../stdio/guard.js';
 import { testClient } from '../../testing/index.js';
-import type { Listed } from '../../testing/types.js';
+import type { ListEntry } from '../../testing/types.js';
 import { checkTool, type Finding } from '../client-rules.js';
 import { hasExpress, loadHttp } from '../express.js';
 import { describeFailure } from '../loader/failure.js';
@@ -60,7 +60,7 @@ async function* examine(exported: Config | McpServer, options: CheckOptions): As
 }
 
 /** Tools in memory are all checked, hidden or not. A custom repository shows what it lists to an anonymous caller. */
-async function toolsOf(server: McpServer): Promise<Listed[]> {
+async function toolsOf(server: McpServer): Promise<ListEntry[]> {
   const tools: unknown = server.tools;
   if (!(tools instanceof InMemoryToolRepository)) return (await testClient(server)).listTools();
   return tools

@@ -1,7 +1,7 @@
 import { propertiesOf, requiredOf } from '../../../lib/schema/walk.js';
 import type { JsonObject } from '../../../lib/support/objects.js';
 import { guardStdout } from '../../stdio/guard.js';
-import type { Listed } from '../../testing/types.js';
+import type { ListEntry } from '../../testing/types.js';
 import { openClient, type ClientOptions } from '../caller.js';
 import { print, printJson } from '../terminal.js';
 
@@ -32,7 +32,7 @@ export async function list(source: string, options: ClientOptions): Promise<numb
   return 0;
 }
 
-function section(title: string, items: Listed[], heading: (item: Listed) => string): string[] {
+function section(title: string, items: ListEntry[], heading: (item: ListEntry) => string): string[] {
   const lines = items.flatMap((item) => {
     const summary = item.description?.trim().split('\n')[0];
     return [`  ${heading(item)}`, ...(summary ? [`      ${summary}`] : [])];
@@ -40,7 +40,7 @@ function section(title: string, items: Listed[], heading: (item: Listed) => stri
   return items.length > 0 ? [[title, ...lines].join('\n')] : [];
 }
 
-function toolSignature({ name, inputSchema }: Listed): string {
+function toolSignature({ name, inputSchema }: ListEntry): string {
   const schema = inputSchema as JsonObject;
   const fields = Object.entries(propertiesOf(schema)).map(
     ([field, property]) => `${field}${requiredOf(schema).includes(field) ? '' : '?'}: ${typeName(property)}`,
@@ -48,8 +48,8 @@ function toolSignature({ name, inputSchema }: Listed): string {
   return `${name}(${fields.join(', ')})`;
 }
 
-function promptSignature({ name, arguments: args = [] }: Listed): string {
-  const names = (args as Listed[]).map((argument) => argument.name + (argument.required ? '' : '?'));
+function promptSignature({ name, arguments: args = [] }: ListEntry): string {
+  const names = (args as ListEntry[]).map((argument) => argument.name + (argument.required ? '' : '?'));
   return `${name}(${names.join(', ')})`;
 }
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { expect } from 'chai';
-import { McpError, defineTool } from 'plain-mcp';
-import { PROTOCOL_VERSIONS, testClient, textOf } from 'plain-mcp/testing';
+import { McpError, PROTOCOL_VERSIONS, defineTool } from 'plain-mcp';
+import { testClient, textOf } from 'plain-mcp/testing';
 import { z } from 'zod';
 import { afterTest } from '../../support/cleanup.js';
 import { makeServer } from '../../support/server.js';

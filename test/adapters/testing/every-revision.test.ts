@@ -1,5 +1,6 @@
 import { expect } from 'chai';
-import { PROTOCOL_VERSIONS, onEveryRevision } from 'plain-mcp/testing';
+import { PROTOCOL_VERSIONS } from 'plain-mcp';
+import { onEveryRevision } from 'plain-mcp/testing';
 import { makeServer } from '../../support/server.js';
 import { rejection } from '../../support/wait.js';
 
