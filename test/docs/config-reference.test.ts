@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { expect } from 'chai';
 import { CONFIG_KEYS } from '../../lib/config/check.js';
 import { DEFAULT_LIMITS } from '../../lib/config/limits.js';
@@ -15,6 +15,18 @@ describe('the reference pages', () => {
 
   it('name every limit', () => {
     expect(missingFrom('docs/limits.md', Object.keys(DEFAULT_LIMITS))).to.deep.equal([]);
+  });
+
+  it('name every folder of the core, and only source files that exist', () => {
+    const folders = readdirSync('lib').filter((name) => !name.includes('.'));
+    expect(
+      missingFrom(
+        'docs/architecture.md',
+        folders.map((name) => `lib/${name}`),
+      ),
+    ).to.deep.equal([]);
+    const paths = readFileSync('docs/architecture.md', 'utf8').match(/(?<=`)(lib|middleware|adapters)\/[^`]*/g)!;
+    expect(paths.filter((path) => !existsSync(path))).to.deep.equal([]);
   });
 
   it('name every entry point', () => {
