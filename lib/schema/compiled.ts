@@ -3,14 +3,16 @@ import type { Limits } from '../config/limits.js';
 import { andThen, ignore, isThenable, type MaybePromise } from '../support/async.js';
 import { toJson } from '../support/json.js';
 import { isObject, memoize, type JsonObject } from '../support/objects.js';
-import { dropUnknownKeys, inspectInput } from './inspect.js';
-import { describeIssues } from './issues.js';
+import { Inspection } from './inspect.js';
+import { MOST_VALUES_EXPLAINED, describeIssues } from './issues.js';
+import { findManyMisfits } from './misfits.js';
 import { adaptPlain } from './plain.js';
 import { portableSchema } from './portable.js';
-import { repair, type RepairPolicy } from './repair.js';
+import { repair, type Reach, type RepairPolicy } from './repair.js';
 import { Shape } from './shape.js';
 import { adaptStandard } from './standard.js';
-import { formatPath, type Adapted, type Direction, type Issue, type Outcome, type Schema } from './types.js';
+import { FALLBACK_MARK, formatPath, type Adapted, type Direction, type Outcome, type Schema } from './types.js';
+import { dropUnknownKeys } from './unknown-keys.js';
 import { adaptZod, type ZodSchema } from './zod.js';
 
 /** A parsed value, or what is wrong with it in words that a model can act on. */
@@ -20,6 +22,8 @@ const COMPILERS = {
   input: memoize((schema: Schema) => new CompiledSchema(schema, 'input')),
   output: memoize((schema: Schema) => new CompiledSchema(schema, 'output')),
 };
+
+const REACHES_AFTER_FAILURE: readonly Reach[] = ['outside preprocess', 'everywhere'];
 
 export function compileSchema(schema: Schema, direction: Direction): CompiledSchema {
   return COMPILERS[direction](schema);
@@ -32,6 +36,7 @@ export class CompiledSchema {
   readonly isPlain: boolean;
   readonly #adapted: Adapted;
   #shape: Shape | undefined;
+  #hasFallbacks: boolean | undefined;
 
   constructor(schema: Schema, direction: Direction) {
     this.isPlain = !isStandard(schema);
@@ -43,19 +48,27 @@ export class CompiledSchema {
     return (this.#shape ??= new Shape(this.#adapted.json));
   }
 
-  /** Parses what a client sent. With a policy, a value that fails is repaired and tried once more. */
+  /** Parses what a client sent. With a policy, a value that fails is repaired and tried again. */
   parseInput(
     value: unknown,
     limits: Limits,
     policy?: RepairPolicy,
     validate = this.#adapted.validate,
   ): MaybePromise<Parse> {
-    return andThen(this.#checkInput(value, validate), (outcome) => {
-      const repaired = outcome.issues && policy ? repair(value, this.shape, policy, limits) : value;
-      return repaired === value
-        ? this.#conclude(outcome, value, limits)
-        : this.parseInput(repaired, limits, undefined, validate);
-    });
+    let budget: Limits | undefined;
+    const repairIn = (given: unknown, reach: Reach): unknown =>
+      policy ? repair(given, this.shape, reach, policy, (budget ??= { ...limits })) : given;
+    const attempt = (given: unknown, reaches: readonly Reach[]): MaybePromise<Parse> =>
+      andThen(this.#checkInput(given, limits, validate), (outcome) => {
+        for (let at = 0; outcome.issues && at < reaches.length; at++) {
+          const repaired = repairIn(given, reaches[at]!);
+          if (repaired !== given) return attempt(repaired, reaches.slice(at + 1));
+        }
+        return this.#conclude(outcome, given, limits);
+      });
+    // A fallback would swallow the failure that leads to a repair.
+    this.#hasFallbacks ??= JSON.stringify(this.#adapted.json).includes(FALLBACK_MARK);
+    return attempt(this.#hasFallbacks ? repairIn(value, 'under fallbacks') : value, REACHES_AFTER_FAILURE);
   }
 
   parseInputNow(value: unknown, limits: Limits, policy: RepairPolicy): Parse {
@@ -71,9 +84,16 @@ export class CompiledSchema {
     return andThen(this.#adapted.validate(given), (outcome) => this.#conclude(outcome, given, limits));
   }
 
-  #checkInput(value: unknown, validate: Adapted['validate']): MaybePromise<Outcome> {
-    const issues: Issue[] = [];
-    const outcome = validate(inspectInput(value, this.shape, issues));
+  #checkInput(given: unknown, limits: Limits, validate: Adapted['validate']): MaybePromise<Outcome> {
+    const { value, valueCount, issues } = new Inspection(given, this.shape);
+    if (valueCount > MOST_VALUES_EXPLAINED) {
+      const first =
+        issues.length > 0
+          ? issues
+          : (this.#adapted.firstIssues?.(value) ?? findManyMisfits(given, this.shape, limits.issues));
+      if (first.length > 0) return { issues: first, isPartial: true };
+    }
+    const outcome = validate(value);
     if (issues.length === 0) return outcome;
     const reported = new Set(issues.map(({ path }) => formatPath(path)));
     return andThen(outcome, ({ issues: others = [] }) => ({
@@ -82,7 +102,7 @@ export class CompiledSchema {
   }
 
   #conclude(outcome: Outcome, given: unknown, limits: Limits): Parse {
-    if (outcome.issues) return { problems: describeIssues(outcome.issues, given, this.shape, limits) };
+    if (outcome.issues) return { problems: describeIssues(outcome, given, this.shape, limits) };
     return this.#adapted.stripsUnknownKeys ? outcome : { value: dropUnknownKeys(outcome.value, this.shape, given) };
   }
 }

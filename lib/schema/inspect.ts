@@ -1,52 +1,99 @@
-// What schema libraries let through silently: numbers that lost digits, misspelt keys, undeclared output.
+// What schema libraries let through silently: numbers that lost digits, misspelt keys, reckless coercion.
 import { looseName } from '../support/near-miss.js';
 import { isObject, type JsonObject } from '../support/objects.js';
+import { mustBe } from './issues.js';
 import type { Shape } from './shape.js';
 import type { Issue } from './types.js';
 
 const DATE_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/i;
+const DECIMAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
+const BOOLEAN = /^(?:(true|1)|false|0)$/i;
 const UNSAFE_INTEGER = `must be a whole number from -${Number.MAX_SAFE_INTEGER} to ${Number.MAX_SAFE_INTEGER}`;
 const NOT_A_DATE = 'must be an ISO 8601 date-time with its offset, such as 2026-01-31T09:00:00Z';
 
-/** Gives `value` with its date strings as dates, and adds to `issues`. What needs no change is not copied. */
-export function inspectInput(value: unknown, shape: Shape, issues: Issue[]): unknown {
-  if (typeof value === 'string') return shape.isDate ? toDate(value, issues) : value;
-  if (typeof value === 'number') {
-    if (Number.isSafeInteger(value)) return value;
-    if (shape.types?.has('integer') && !shape.types.has('number')) issues.push({ path: [], message: UNSAFE_INTEGER });
-    else if (!Number.isFinite(value)) issues.push({ path: [], message: 'is too large for a number' });
-    return value;
+export class Inspection {
+  readonly issues: Issue[] = [];
+  /** What to give the library: the input with its dates and coerced values read. What needs no change is not copied. */
+  readonly value: unknown;
+  valueCount = 0;
+
+  constructor(value: unknown, shape: Shape) {
+    this.value = this.#visit(value, shape, shape.isPreprocessed);
   }
-  if (Array.isArray(value)) {
-    let copy: unknown[] | undefined;
-    for (let index = 0; index < value.length; index++) {
-      const inspected = inspectChild(value[index], shape, index, issues);
-      if (inspected !== value[index]) (copy ??= [...(value as unknown[])])[index] = inspected;
+
+  #visit(value: unknown, shape: Shape, isPreprocessed: boolean): unknown {
+    this.valueCount++;
+    if (shape.isCoerced && !isPreprocessed && !shape.fits(value)) return this.#coerce(value, shape);
+    if (typeof value === 'string') {
+      if (!shape.isDate || shape.choices.includes(value)) return value;
+      return toDate(value) ?? this.#refuse(value, NOT_A_DATE);
+    }
+    if (typeof value === 'number') {
+      if (Number.isSafeInteger(isPreprocessed ? Math.trunc(value) : value)) return value;
+      if (shape.types?.has('integer') && !shape.types.has('number')) return this.#refuse(value, UNSAFE_INTEGER);
+      return Number.isFinite(value) ? value : this.#refuse(value, 'is too large for a number');
+    }
+    if (Array.isArray(value)) {
+      let copy: unknown[] | undefined;
+      for (let index = 0; index < value.length; index++) {
+        const inspected = this.#visitChild(value[index], shape, index, isPreprocessed);
+        if (inspected !== value[index]) (copy ??= [...(value as unknown[])])[index] = inspected;
+      }
+      return copy ?? value;
+    }
+    return isObject(value) ? this.#visitObject(value, shape.narrow(value), isPreprocessed) : value;
+  }
+
+  #visitObject(value: JsonObject, shape: Shape, isPreprocessed: boolean): JsonObject {
+    // Libraries would take the inherited member for a value that was sent.
+    let copy = shape.namesInheritedKey ? Object.assign(Object.create(null) as JsonObject, value) : undefined;
+    for (const key in value) {
+      if (shape.isClosed && !shape.properties.has(key)) {
+        const meant = misspeltKey(value, key, shape);
+        if (meant) this.issues.push({ path: [key], message: `is not a known field. Did you mean "${meant}"?` });
+        continue;
+      }
+      const inspected = this.#visitChild(value[key], shape, key, isPreprocessed);
+      if (inspected !== value[key]) (copy ??= { ...value })[key] = inspected;
+    }
+    for (const key of shape.coercedKeys) {
+      if (value[key] === undefined && !isPreprocessed) this.issues.push({ path: [key], message: 'is required' });
     }
     return copy ?? value;
   }
-  return isObject(value) ? inspectObject(value, shape.narrow(value), issues) : value;
-}
 
-function inspectObject(value: JsonObject, shape: Shape, issues: Issue[]): JsonObject {
-  let copy: JsonObject | undefined;
-  for (const key in value) {
-    if (shape.isClosed && !shape.properties.has(key)) {
-      const meant = misspeltKey(value, key, shape);
-      if (meant) issues.push({ path: [key], message: `is not a known field. Did you mean "${meant}"?` });
-      continue;
-    }
-    const inspected = inspectChild(value[key], shape, key, issues);
-    if (inspected !== value[key]) (copy ??= { ...value })[key] = inspected;
+  #visitChild(value: unknown, parent: Shape, key: string | number, isPreprocessed: boolean): unknown {
+    const { issues } = this;
+    const before = issues.length;
+    const shape = parent.child(key);
+    const inspected = this.#visit(value, shape, isPreprocessed || shape.isPreprocessed);
+    for (let at = before; at < issues.length; at++) issues[at]!.path = [key, ...issues[at]!.path];
+    return inspected;
   }
-  return copy ?? value;
+
+  #coerce(value: unknown, shape: Shape): unknown {
+    const reading = onlyReading(value, shape);
+    if (reading !== undefined) return this.#visit(reading, shape, false);
+    // No number schema takes NaN, so its fallback applies.
+    return shape.hasFallback && shape.allows('number') ? NaN : this.#refuse(NaN, mustBe(shape));
+  }
+
+  /** Gives `standIn`, so that the library can go on to the other fields. */
+  #refuse(standIn: unknown, message: string): unknown {
+    this.issues.push({ path: [], message });
+    return standIn;
+  }
 }
 
-function inspectChild(value: unknown, parent: Shape, key: string | number, issues: Issue[]): unknown {
-  const before = issues.length;
-  const inspected = inspectInput(value, parent.child(key), issues);
-  for (let at = before; at < issues.length; at++) issues[at]!.path = [key, ...issues[at]!.path];
-  return inspected;
+/** What a value of another type plainly means here, if anything. */
+function onlyReading(value: unknown, shape: Shape): unknown {
+  const isExact = typeof value !== 'number' || Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+  if (typeof value === 'object' || !isExact) return undefined;
+  const text = String(value as string | number | boolean);
+  if (shape.allows('number') && DECIMAL.test(text)) return Number(text);
+  const truth = shape.allows('boolean') && BOOLEAN.exec(text);
+  if (truth) return truth[1] !== undefined;
+  return shape.openTypes.has('string') ? text : undefined;
 }
 
 /** Dropping `dry_run` where `dryRun` was meant would run the call for real. */
@@ -56,36 +103,10 @@ function misspeltKey(value: JsonObject, key: string, shape: Shape): string | und
   return looseName(meant) === looseName(key) && value[meant] !== value[key] ? meant : undefined;
 }
 
-function toDate(text: string, issues: Issue[]): Date | string {
+function toDate(text: string): Date | undefined {
   const day = DATE_TIME.exec(text)?.[1];
+  if (!day) return undefined;
   const date = new Date(text);
   // `Date` would turn February 30 into a day in March.
-  if (day && !Number.isNaN(date.getTime()) && new Date(day).toJSON()?.startsWith(day)) return date;
-  issues.push({ path: [], message: NOT_A_DATE });
-  return text;
-}
-
-/**
- * A copy of `parsed` without the undeclared keys that came with `given`, for libraries that would keep them.
- * Keys that the schema's own transforms added stay.
- */
-export function dropUnknownKeys(parsed: unknown, place: Shape, given: unknown): unknown {
-  if (Array.isArray(parsed) && Array.isArray(given)) {
-    return parsed.map((element, index) => dropUnknownKeys(element, place.child(index), given[index]));
-  }
-  if (!isObject(parsed) || !isObject(given) || parsed instanceof Date) return parsed;
-  const shape = place.narrow(given);
-  if (!shape.isClosed && (!shape.types || !isPlainObject(parsed))) return parsed;
-  const isDeclared = (key: string): boolean => shape.properties.has(key);
-  // A record's declared fields may be getters of its class.
-  const keys = new Set([
-    ...Object.keys(parsed),
-    ...[...shape.properties.keys()].filter((key) => key in parsed && !(key in {})),
-  ]);
-  const kept = [...keys].filter((key) => !shape.isClosed || isDeclared(key) || !(key in given));
-  return Object.fromEntries(kept.map((key) => [key, dropUnknownKeys(parsed[key], shape.child(key), given[key])]));
-}
-
-function isPlainObject(value: object): boolean {
-  return [Object.prototype, null].includes(Object.getPrototypeOf(value) as object | null);
+  return !Number.isNaN(date.getTime()) && new Date(day).toJSON()?.startsWith(day) ? date : undefined;
 }

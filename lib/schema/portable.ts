@@ -1,6 +1,7 @@
 // Generated schemas, rewritten into the plain 2020-12 that most clients and models accept.
 import { copyJson, isObject, mapValues, omit, type JsonObject } from '../support/objects.js';
-import { DATE_MARK, UNMAPPABLE_MARK } from './types.js';
+import { choicesOf } from './keywords.js';
+import { COERCE_MARK, DATE_MARK, FALLBACK_MARK, PREPROCESS_MARK, UNMAPPABLE_MARK } from './types.js';
 import {
   fieldAt,
   mapSubschemas,
@@ -11,7 +12,7 @@ import {
   walkSchema,
 } from './walk.js';
 
-const UNADVERTISED = ['$schema', '$defs', 'definitions', 'id', DATE_MARK];
+const UNADVERTISED = ['$schema', '$defs', 'definitions', 'id', COERCE_MARK, DATE_MARK, FALLBACK_MARK, PREPROCESS_MARK];
 
 /** Inlines every reference that is not recursive, and throws for a field that JSON cannot carry. */
 export function portableSchema(root: JsonObject): JsonObject {
@@ -96,8 +97,14 @@ function anyOf(schemas: JsonObject[]): JsonObject {
   if (distinct.length === 1) return first;
   const areChoices = distinct.every((schema) => schema.type === first.type && ('const' in schema || schema.enum));
   if (!areChoices) return { anyOf: distinct };
-  const choices = distinct.flatMap((schema) => schema.enum ?? [schema.const]);
-  return { ...omit(first, 'const'), enum: [...new Set(choices)] };
+  const choices = distinct.flatMap(choicesOf);
+  const merged = { ...omit(first, 'const'), enum: [...new Set(choices)] };
+  if (distinct.every(({ description }) => description === first.description)) return merged;
+  // The first branch's description would be read as that of every choice.
+  const lines = distinct.flatMap(({ description, ...schema }) =>
+    typeof description === 'string' ? [`${choicesOf(schema).join(', ')}: ${description}`] : [],
+  );
+  return { ...merged, description: lines.join('\n') };
 }
 
 /** For revisions that allow only an object as output: the schema under a `result` key, its references re-pointed. */

@@ -4,6 +4,9 @@ import { countValuesInText } from '../protocol/json-limits.js';
 import { isObject, typeOf } from '../support/objects.js';
 import { Shape } from './shape.js';
 
+/** Spares most other text a thrown `SyntaxError`, which adds up over a long array. */
+const JSON_START = /^\s*([[{\d-]|true|false|null)/i;
+
 export interface RepairPolicy {
   /** A blank in any optional field may mean "left out", because the call changes nothing. */
   isReadOnly: boolean;
@@ -16,45 +19,51 @@ export interface RepairPolicy {
 /** For what a person typed: prompt arguments, template variables and elicitation answers. */
 export const FORM_POLICY: RepairPolicy = { isReadOnly: true, isFromForm: true };
 
-/** The same `value` if there was nothing to repair, otherwise a copy. */
-export function repair(value: unknown, shape: Shape, policy: RepairPolicy, limits: Limits): unknown {
-  // Text inside the message is parsed too, and shares one allowance of values.
-  const budget = { ...limits };
+/** Which places are repaired. A preprocess step may want its value as it was sent, so it is entered last. */
+export type Reach = 'under fallbacks' | 'outside preprocess' | 'everywhere';
 
-  function visit(given: unknown, place: Shape): unknown {
-    const current = typeof given === 'string' ? fromText(given, place, budget) : given;
+/** The same `value` if there was nothing to repair, otherwise a copy. Text that is parsed draws on `budget.values`. */
+export function repair(value: unknown, shape: Shape, reach: Reach, policy: RepairPolicy, budget: Limits): unknown {
+  const isSpared = (place: Shape): boolean => place.isPreprocessed && reach !== 'everywhere';
+  // Until validation has failed, an empty string may be a good value.
+  const blanks = policy.isFromForm && reach !== 'under fallbacks' ? [null, ''] : [null];
+
+  function meansAbsent(given: unknown, parent: Shape, key: string): boolean {
+    if (!blanks.includes(given as null)) return false;
+    const place = parent.child(key);
+    if (isSpared(place) || (given === null && place.allows('null'))) return false;
+    return place.hasDefault || (policy.isReadOnly && !parent.required.has(key));
+  }
+
+  function visit(given: unknown, place: Shape, isParentInReach: boolean): unknown {
+    if (isSpared(place)) return given;
+    const isInReach = isParentInReach || place.hasFallback;
+    const current = isInReach && typeof given === 'string' ? fromText(given, place, budget) : given;
     if (Array.isArray(current)) {
-      const elements = current.map((element, index) => visit(element, place.child(index)));
+      const elements = current.map((element, index) => visit(element, place.child(index), isInReach));
       return elements.every((element, index) => element === current[index]) ? current : elements;
     }
     if (!isObject(current)) return current;
     const entries = Object.entries(current);
     const branch = place.narrow(current);
     const repaired = entries
-      .filter(([key, child]) => !meansAbsent(child, branch, key, policy))
-      .map(([key, child]) => [key, visit(child, branch.child(key))] as const);
+      .filter(([key, child]) => !(isInReach && meansAbsent(child, branch, key)))
+      .map(([key, child]) => [key, visit(child, branch.child(key), isInReach)] as const);
     const isSame = repaired.length === entries.length && repaired.every(([key, child]) => child === current[key]);
     return isSame ? current : Object.fromEntries(repaired);
   }
 
-  const repaired = visit(value, shape);
+  const repaired = visit(value, shape, reach !== 'under fallbacks');
   if (repaired !== value) policy.check?.(repaired);
   return repaired;
 }
 
-function meansAbsent(value: unknown, parent: Shape, key: string, policy: RepairPolicy): boolean {
-  if (value !== null && value !== '') return false;
-  const shape = parent.child(key);
-  if (value === null ? shape.allows('null') : !policy.isFromForm) return false;
-  return shape.hasDefault || (policy.isReadOnly && !parent.requires(key));
-}
-
 function fromText(text: string, shape: Shape, budget: Limits): unknown {
-  if (shape.allows('string')) return text;
+  if (shape.fits(text) || !JSON_START.test(text)) return text;
   try {
     budget.values -= countValuesInText(text, budget);
     const parsed: unknown = JSON.parse(/^(true|false)$/i.test(text) ? text.toLowerCase() : text);
-    return parsed !== null && shape.allows(typeOf(parsed)) ? parsed : text;
+    return shape.allows(typeOf(parsed)) ? parsed : text;
   } catch {
     return text;
   }

@@ -1,6 +1,7 @@
 import { nearMissAmong } from '../support/near-miss.js';
 import { isObject, typeOf, valueAt, type JsonObject } from '../support/objects.js';
-import { DATE_MARK, type Path } from './types.js';
+import { allowsOtherKeys, choicesOf, elementOf, isNever, namesKeys, propertyOf, tupleOf, typesOf } from './keywords.js';
+import { COERCE_MARK, DATE_MARK, FALLBACK_MARK, PREPROCESS_MARK, type Path } from './types.js';
 import { propertiesOf, requiredOf, resolveReference, subschemasOf } from './walk.js';
 
 const MOST_SHAPES = 10_000;
@@ -18,10 +19,20 @@ interface Branch {
 export class Shape {
   /** `undefined` when anything goes. */
   readonly types: ReadonlySet<string> | undefined;
+  /** The types that are allowed as a whole, not just as a date or as one of `choices`. */
+  readonly openTypes: ReadonlySet<string>;
+  /** A string here is a date, unless it is one of `choices`. */
   readonly isDate: boolean;
+  readonly isCoerced: boolean;
+  readonly isPreprocessed: boolean;
+  readonly hasFallback: boolean;
+  /** An object or array here has several readings, and `child` speaks only for those that declare the key. */
+  readonly isAmbiguous: boolean;
   readonly hasDefault: boolean;
   /** An object here has a fixed set of keys. */
   readonly isClosed: boolean;
+  /** A field is named like a member of every object, such as `constructor`. */
+  readonly namesInheritedKey: boolean;
   /** The values of an enum. */
   readonly choices: readonly unknown[];
 
@@ -33,6 +44,8 @@ export class Shape {
   /** Shapes by the nodes they came from, so that a recursive schema stays finite. */
   readonly #known: Shapes;
   #properties: Map<string, Shape> | undefined;
+  #required: Set<string> | undefined;
+  #coercedKeys: string[] | undefined;
   #taggedUnions: Branch[][] | undefined;
   #nearMiss: ((name: string) => string | undefined) | undefined;
   #elements: Shape[] | undefined;
@@ -43,26 +56,50 @@ export class Shape {
     this.#starts = nodes;
     this.#ruledOut = ruledOut;
     this.#known = known;
-    const leaves = nodes.flatMap((node) => this.#collect(node));
+    const leaves = nodes.flatMap((node) => this.#collect(node)).filter((leaf) => !isNever(leaf));
     const types = leaves.map(typesOf);
     this.types = leaves.length === 0 || types.includes(undefined) ? undefined : new Set(types.flat() as string[]);
-    const strings = leaves.filter((leaf) => typesOf(leaf)?.includes('string') ?? true);
-    this.isDate = strings.length > 0 && strings.every((leaf) => leaf[DATE_MARK]);
+    const isMarked = (mark: string): boolean => this.#nodes.some((node) => node[mark]);
+    const openLeaves = leaves.filter((leaf) => !leaf[DATE_MARK] && choicesOf(leaf).length === 0);
+    this.openTypes = new Set(openLeaves.flatMap((leaf) => typesOf(leaf) ?? []));
+    this.isDate = isMarked(DATE_MARK) && !this.#allowsAnyText;
+    this.isCoerced = isMarked(COERCE_MARK);
+    this.isPreprocessed = isMarked(PREPROCESS_MARK);
+    this.hasFallback = isMarked(FALLBACK_MARK);
+    this.isAmbiguous = !this.types || types.flat().filter((type) => type === 'object' || type === 'array').length > 1;
     this.hasDefault = nodes.length > 0 && nodes.every((node) => 'default' in node || 'default' in this.#follow(node));
     this.isClosed =
       this.#nodes.some(namesKeys) &&
       !this.#nodes.some(allowsOtherKeys) &&
       !nodes.some((node) => this.#isFreeForm(node));
+    this.namesInheritedKey = this.#nodes.some((node) => Object.keys(propertiesOf(node)).some((key) => key in {}));
     this.choices = this.#nodes.flatMap(choicesOf);
   }
 
   get properties(): ReadonlyMap<string, Shape> {
     if (!this.#properties) {
       const names = new Set(this.#nodes.flatMap((node) => [...Object.keys(propertiesOf(node)), ...requiredOf(node)]));
-      const shapeOf = (name: string): Shape => this.#child((node) => propertiesOf(node)[name]);
+      const shapeOf = (name: string): Shape => this.#child((node) => propertyOf(node, name));
       this.#properties = new Map([...names].map((name) => [name, shapeOf(name)]));
     }
     return this.#properties;
+  }
+
+  /** The keys that are required by every reading that declares them. */
+  get required(): ReadonlySet<string> {
+    const isOptionalIn = (node: JsonObject, name: string): boolean =>
+      Object.hasOwn(propertiesOf(node), name) && !requiredOf(node).includes(name);
+    return (this.#required ??= new Set(
+      this.#nodes.flatMap(requiredOf).filter((name) => !this.#nodes.some((node) => isOptionalIn(node, name))),
+    ));
+  }
+
+  /** The required keys whose absence the library would turn into a value, such as `"undefined"`. */
+  get coercedKeys(): readonly string[] {
+    const isUnguarded = (child: Shape): boolean => child.isCoerced && !child.isPreprocessed && !child.hasFallback;
+    return (this.#coercedKeys ??= this.isAmbiguous
+      ? []
+      : [...this.required].filter((key) => isUnguarded(this.child(key))));
   }
 
   /** This shape less the union branches that an object's own tags, such as `kind: 'delete'`, rule out. */
@@ -89,9 +126,10 @@ export class Shape {
     return !this.types || this.types.has(type) || (type === 'number' && this.types.has('integer'));
   }
 
-  requires(name: string): boolean {
-    const declaring = this.#nodes.filter((node) => name in propertiesOf(node) || requiredOf(node).includes(name));
-    return declaring.length > 0 && declaring.every((node) => requiredOf(node).includes(name));
+  /** Whether `value` is of a type that is allowed. Where all strings are listed, it must be one of them. */
+  fits(value: unknown): boolean {
+    if (typeof value !== 'string') return this.allows(typeOf(value));
+    return this.#allowsAnyText || this.isDate || this.choices.includes(value);
   }
 
   /** The shape of an object's value or an array's element. */
@@ -102,8 +140,7 @@ export class Shape {
     // One shape for each place in a tuple, and a last one for the rest.
     this.#elements ??= Array.from(
       { length: Math.max(0, ...this.#nodes.map((node) => tupleOf(node).length)) + 1 },
-      (_, at) =>
-        this.#child((node) => tupleOf(node)[at] ?? (Array.isArray(node.items) ? node.additionalItems : node.items)),
+      (_, at) => this.#child((node) => elementOf(node, at)),
     );
     return this.#elements[Math.min(key, this.#elements.length - 1)]!;
   }
@@ -113,6 +150,10 @@ export class Shape {
     const shape = isObject(value) ? this.narrow(value) : this;
     const [key, ...rest] = path;
     return key === undefined ? shape : shape.child(key).at(rest, valueAt(value, [key]));
+  }
+
+  get #allowsAnyText(): boolean {
+    return !this.types || this.openTypes.has('string');
   }
 
   #follow(node: JsonObject): JsonObject {
@@ -170,36 +211,8 @@ class Shapes {
   }
 }
 
-function choicesOf(node: JsonObject): unknown[] {
-  if (Array.isArray(node.enum)) return node.enum;
-  return 'const' in node ? [node.const] : [];
-}
-
 function tagsOf(branch: JsonObject): Branch['tags'] {
   return Object.entries(propertiesOf(branch))
     .map(([key, property]): [string, unknown[]] => [key, isObject(property) ? choicesOf(property) : []])
     .filter(([, choices]) => choices.length > 0 && choices.every((choice) => typeof choice !== 'object'));
-}
-
-/** An empty `properties` is how arktype, and many people, write "any object". */
-function namesKeys(node: JsonObject): boolean {
-  return Object.keys(propertiesOf(node)).length > 0 || node.additionalProperties === false;
-}
-
-function isNever(node: JsonObject): boolean {
-  return isObject(node.not) && Object.keys(node.not).length === 0;
-}
-
-function typesOf(node: JsonObject): string[] | undefined {
-  if (node.type !== undefined) return [node.type].flat() as string[];
-  const choices = choicesOf(node);
-  return choices.length > 0 ? choices.map(typeOf) : undefined;
-}
-
-function tupleOf(node: JsonObject): unknown[] {
-  return [node.prefixItems, node.items].find(Array.isArray) ?? [];
-}
-
-function allowsOtherKeys(node: JsonObject): boolean {
-  return Boolean(node.additionalProperties ?? node.unevaluatedProperties) || node.patternProperties !== undefined;
 }

@@ -1,10 +1,10 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { andThen } from '../support/async.js';
 import type { JsonObject } from '../support/objects.js';
-import { DATE_SCHEMA, UNMAPPABLE_MARK, type Adapted, type Direction, type Outcome } from './types.js';
+import { DATE_SCHEMA, FALLBACK_MARK, UNMAPPABLE_MARK, type Adapted, type Direction, type Outcome } from './types.js';
 
 interface ValibotConversion {
-  valibotSchema: { type: string };
+  valibotSchema: { type: string; fallback?: unknown };
   valibotAction: { type: string };
   jsonSchema: JsonObject;
   errors?: unknown[];
@@ -24,7 +24,9 @@ const VALIBOT_TYPE_CHANGES =
 const LIBRARY_OPTIONS: Record<string, (direction: Direction) => JsonObject> = {
   valibot: (direction) => ({
     errorMode: 'ignore',
-    overrideSchema({ valibotSchema: { type }, jsonSchema, errors }: ValibotConversion): JsonObject | undefined {
+    overrideSchema({ valibotSchema, jsonSchema, errors }: ValibotConversion): JsonObject | undefined {
+      const { type } = valibotSchema;
+      if ('fallback' in valibotSchema) jsonSchema[FALLBACK_MARK] = true;
       if (type === 'date') return { ...DATE_SCHEMA };
       if (type === 'loose_object') return { ...jsonSchema, additionalProperties: true };
       return errors && VALIBOT_UNMAPPABLE_TYPES.test(type) ? { [UNMAPPABLE_MARK]: type } : undefined;

@@ -24,7 +24,13 @@ export interface Issue {
   message: string;
 }
 
-export type Outcome = { value: unknown; issues?: undefined } | { issues: Issue[] };
+export interface Failure {
+  issues: Issue[];
+  /** Checking stopped early, so there may be other issues. */
+  isPartial?: boolean;
+}
+
+export type Outcome = { value: unknown; issues?: undefined } | Failure;
 
 /** Whether a schema describes what the server takes or what it gives. */
 export type Direction = 'input' | 'output';
@@ -35,13 +41,24 @@ export interface Adapted {
   validate: (value: unknown) => MaybePromise<Outcome>;
   /** For callers that cannot wait, where `validate` only goes asynchronous to be safe. */
   validateNow?: (value: unknown) => Outcome;
+  /** The first issues only, for a library that can stop there. */
+  firstIssues?: (value: unknown) => Issue[];
   /** The library removes unknown keys itself, unless the schema says to keep them. */
   stripsUnknownKeys: boolean;
 }
 
-/** Marks a field that is a `Date` to its schema and a string on the wire. The mark is never advertised. */
+/** Marks a field that is a `Date` to its schema and a string on the wire. Marks are never advertised. */
 export const DATE_MARK = 'x-plain-mcp-date';
 export const DATE_SCHEMA = { type: 'string', format: 'date-time', [DATE_MARK]: true } as const;
+
+/** Marks a field whose library would convert any value to its type: `"false"` to `true`, `null` to 0. */
+export const COERCE_MARK = 'x-plain-mcp-coerce';
+
+/** Marks a field that takes a fallback in place of a bad value, so validation never fails there. */
+export const FALLBACK_MARK = 'x-plain-mcp-fallback';
+
+/** Marks a field that the user's code reads first, so it may take more than is advertised. */
+export const PREPROCESS_MARK = 'x-plain-mcp-preprocess';
 
 /** Marks a field whose type JSON cannot carry, with the name of that type. */
 export const UNMAPPABLE_MARK = 'x-plain-mcp-unmappable';

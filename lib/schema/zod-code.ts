@@ -6,11 +6,20 @@ const AWAITED = new Set<unknown>(['custom', 'transform', 'promise', 'ZodEffects'
 /** Getters that would run user code, and data that holds no schema. */
 const UNREAD_KEYS = new Set(['defaultValue', 'entries', 'values']);
 
+/** Whether a refinement or transform is anywhere in a zod schema. */
+export function mayRunAsyncCode(root: unknown): boolean {
+  return hasPart(
+    root,
+    (_, { type, check, typeName, transform }) =>
+      AWAITED.has(type ?? check) || AWAITED.has(typeName) || typeof transform === 'function',
+  );
+}
+
 /**
- * Whether a refinement or transform is anywhere in a zod schema. Every part of every definition is searched,
+ * Whether any schema or check in a zod schema passes `test`. Every part of every definition is searched,
  * because conversion to JSON Schema skips some: a record's keys, one side of a pipe.
  */
-export function mayRunAsyncCode(root: unknown): boolean {
+export function hasPart(root: unknown, test: (part: JsonObject, definition: JsonObject) => boolean): boolean {
   const seen = new Set<unknown>();
   function search(value: unknown): boolean {
     if (typeof value !== 'object' || value === null || seen.has(value)) return false;
@@ -18,10 +27,8 @@ export function mayRunAsyncCode(root: unknown): boolean {
     const { _zod, _def } = value as JsonObject;
     const definition = isObject(_zod) ? _zod.def : _def;
     if (!isObject(definition)) return Object.values(value).some(search);
-    if (AWAITED.has(definition.type ?? definition.check) || AWAITED.has(definition.typeName)) return true;
     return (
-      typeof definition.transform === 'function' ||
-      Object.keys(definition).some((key) => search(partOf(definition, key)))
+      test(value as JsonObject, definition) || Object.keys(definition).some((key) => search(partOf(definition, key)))
     );
   }
   return search(root);

@@ -1,8 +1,18 @@
 import lazy from '../support/lazy.cjs';
 import { valueAt, type JsonObject } from '../support/objects.js';
-import { mayRunAsyncCode } from './zod-code.js';
+import { hasPart, mayRunAsyncCode } from './zod-code.js';
 import { convertZod3 } from './zod3.js';
-import { DATE_SCHEMA, UNMAPPABLE_MARK, type Adapted, type Direction, type Issue, type Outcome } from './types.js';
+import {
+  COERCE_MARK,
+  DATE_SCHEMA,
+  FALLBACK_MARK,
+  PREPROCESS_MARK,
+  UNMAPPABLE_MARK,
+  type Adapted,
+  type Direction,
+  type Issue,
+  type Outcome,
+} from './types.js';
 
 interface ZodIssue extends Issue {
   code: string;
@@ -25,7 +35,7 @@ export interface ZodSchema {
 const UNMAPPABLE_TYPES = new Set(['bigint', 'symbol', 'map', 'set', 'nan', 'function', 'custom', 'transform', 'file']);
 
 export function adaptZod(schema: ZodSchema, direction: Direction): Adapted {
-  const json = schema._zod ? convertZod4(schema, direction) : convertZod3(schema, direction);
+  const json = convert(schema, direction);
   const validateNow = (value: unknown): Outcome => toOutcome(schema.safeParse(value), value, schema);
   const validateLater = async (value: unknown): Promise<Outcome> =>
     toOutcome(await schema.safeParseAsync(value), value, schema);
@@ -38,15 +48,39 @@ export function adaptZod(schema: ZodSchema, direction: Direction): Adapted {
   };
 }
 
+function convert(schema: ZodSchema, direction: Direction): JsonObject {
+  const isZod4 = Boolean(schema._zod);
+  const mixesVersions = (): boolean => hasPart(schema, (part) => Boolean(part._zod) !== isZod4);
+  const mixed = (): Error => new Error('zod 3 and zod 4 are mixed in one schema. Build all of it from one import.');
+  // zod 3's converter leaves out what it does not know. zod 4's throws, so sound schemas are spared the search.
+  if (!isZod4) {
+    if (mixesVersions()) throw mixed();
+    return convertZod3(schema, direction);
+  }
+  try {
+    return convertZod4(schema, direction);
+  } catch (error) {
+    throw mixesVersions() ? mixed() : error;
+  }
+}
+
 function convertZod4(schema: ZodSchema, direction: Direction): JsonObject {
   const override = ({ zodSchema, jsonSchema }: { zodSchema: ZodSchema; jsonSchema: JsonObject }): void => {
-    const { type } = zodSchema._zod!.def;
+    const { type, coerce, in: source } = zodSchema._zod!.def;
+    if (coerce) jsonSchema[COERCE_MARK] = true;
+    if (type === 'catch') jsonSchema[FALLBACK_MARK] = true;
+    if (type === 'pipe' && (source as ZodSchema)._zod!.def.type === 'transform') jsonSchema[PREPROCESS_MARK] = true;
     if (type === 'date') Object.assign(jsonSchema, DATE_SCHEMA);
     // A custom type may be given its JSON form through `.meta()`.
     else if (UNMAPPABLE_TYPES.has(type) && (type === 'file' || !jsonSchema.type)) jsonSchema[UNMAPPABLE_MARK] = type;
   };
   const options = { io: direction, unrepresentable: 'any', override };
-  return schema.toJSONSchema ? schema.toJSONSchema(options) : convertWithZodCore(schema, options);
+  try {
+    if (schema.toJSONSchema) return schema.toJSONSchema(options);
+  } catch {
+    // It does not know fields from zod/mini. Any other error is thrown again below.
+  }
+  return convertWithZodCore(schema, options);
 }
 
 /** zod/mini, and zod before 4.2, have no converter on the schema. */

@@ -1,7 +1,7 @@
 import lazy from '../support/lazy.cjs';
-import { isObject, omit, type JsonObject } from '../support/objects.js';
-import { DATE_SCHEMA, UNMAPPABLE_MARK, type Direction } from './types.js';
-import { mayRunAsyncCode } from './zod-code.js';
+import { omit, type JsonObject } from '../support/objects.js';
+import { COERCE_MARK, DATE_SCHEMA, FALLBACK_MARK, PREPROCESS_MARK, UNMAPPABLE_MARK, type Direction } from './types.js';
+import { hasPart, mayRunAsyncCode } from './zod-code.js';
 
 interface Zod3Schema {
   isOptional: () => boolean;
@@ -11,7 +11,8 @@ interface Zod3Schema {
 interface Zod3Definition extends Partial<Record<'schema' | 'in' | 'innerType' | 'type', Zod3Schema>> {
   typeName: string;
   description?: string;
-  effect?: unknown;
+  effect?: { type: string };
+  coerce?: boolean;
   unknownKeys?: string;
   options?: Zod3Schema[];
   getter?: () => Zod3Schema;
@@ -25,17 +26,18 @@ export function convertZod3(schema: object, direction: Direction): JsonObject {
   const { zodToJsonSchema, ignoreOverride } = lazy.zod3Converter();
   const originals = new Map<Zod3Schema, Zod3Schema['isOptional']>();
 
-  // The converter asks each field `isOptional()`, which would run the user's refinements and leave their promises behind.
+  // The converter asks each field `isOptional()`, which parses `undefined`.
   function shield(field: Zod3Schema): void {
-    if (originals.has(field) || !mayRunAsyncCode(field)) return;
+    if (originals.has(field) || canBeAsked(field)) return;
     originals.set(field, field.isOptional);
     field.isOptional = () => looksOptional(field);
   }
 
-  function override({ typeName, description, effect, shape }: Zod3Definition): unknown {
+  function override(definition: Zod3Definition): unknown {
+    const { typeName, description, effect, shape } = definition;
     Object.values(shape?.() ?? {}).forEach(shield);
-    if (typeName === 'ZodDate') return { ...DATE_SCHEMA, description };
-    if (direction === 'output' && isObject(effect) && effect.type === 'transform') {
+    if (typeName === 'ZodDate') return postProcess({ ...DATE_SCHEMA, description }, definition);
+    if (direction === 'output' && effect?.type === 'transform') {
       return { [UNMAPPABLE_MARK]: 'transform' };
     }
     return UNMAPPABLE_TYPES.has(typeName) ? { [UNMAPPABLE_MARK]: typeName.slice(3).toLowerCase() } : ignoreOverride;
@@ -51,13 +53,27 @@ export function convertZod3(schema: object, direction: Direction): JsonObject {
   }
 }
 
-/** An object that strips unknown keys neither refuses nor keeps them. */
-function postProcess(node: JsonObject | undefined, { unknownKeys }: Zod3Definition): JsonObject | undefined {
-  return unknownKeys === 'strip' && node?.additionalProperties === false ? omit(node, 'additionalProperties') : node;
+function postProcess(node: JsonObject | undefined, definition: Zod3Definition): JsonObject | undefined {
+  if (!node) return undefined;
+  const { typeName, effect, innerType, options, unknownKeys } = definition;
+  // The converter folds a nullable or a union of bare types into one node, without visiting them.
+  const folded = node.type ? (options ?? (innerType ? [innerType] : [])) : [];
+  if (typeName === 'ZodCatch') return { ...node, [FALLBACK_MARK]: true };
+  if (definition.coerce || folded.some(({ _def }) => _def.coerce)) return { ...node, [COERCE_MARK]: true };
+  if (effect?.type === 'preprocess') return { ...node, [PREPROCESS_MARK]: true };
+  // An object that strips unknown keys neither refuses nor keeps them.
+  return unknownKeys === 'strip' && node.additionalProperties === false ? omit(node, 'additionalProperties') : node;
+}
+
+/** Parsing would run the user's refinements and leave their promises behind, or coerce to `"undefined"` and pass. */
+function canBeAsked(field: Zod3Schema): boolean {
+  return (
+    !mayRunAsyncCode(field) && !hasPart(field, (_, { coerce, typeName }) => coerce === true && typeName === 'ZodString')
+  );
 }
 
 function looksOptional(field: Zod3Schema): boolean {
-  if (!mayRunAsyncCode(field)) return field.isOptional();
+  if (canBeAsked(field)) return field.isOptional();
   const { _def: definition } = field;
   if (OPTIONAL_TYPES.has(definition.typeName)) return true;
   const branded = definition.typeName === 'ZodBranded' ? definition.type : undefined;

@@ -4,6 +4,7 @@ import { expect } from 'chai';
 import { defineTool } from 'plain-mcp';
 import * as v from 'valibot';
 import { z } from 'zod';
+import * as mini from 'zod/mini';
 import { z as z3 } from 'zod3';
 import { inEachLibrary } from '../support/libraries.js';
 import { speak, toolTaking } from '../support/speak.js';
@@ -72,6 +73,18 @@ describe('the advertised schema', () => {
     });
   }
 
+  it("keeps each tag's description when a union is merged", async () => {
+    const branch = (kind, description) => z.object({ kind: z.literal(kind).describe(description) });
+    const { advertised } = await toolTaking(z.union([branch('list', 'Show them.'), branch('purge', 'Delete them.')]));
+    expect(advertised.properties.kind.description).to.equal('list: Show them.\npurge: Delete them.');
+  });
+
+  it('is whole when zod/mini fields are in a zod 4 object', async () => {
+    const { advertised, send } = await toolTaking(z.object({ a: mini.string(), b: z.number().describe('B.') }));
+    expect(advertised.properties).to.deep.equal({ a: { type: 'string' }, b: { type: 'number', description: 'B.' } });
+    expect((await send({ a: 'a', b: 1 })).args).to.deep.equal({ a: 'a', b: 1 });
+  });
+
   it('keeps fields that are named like keywords', async () => {
     const { advertised } = await toolTaking(z.object({ id: z.string(), $ref: z.string(), definitions: z.string() }));
     expect(advertised.properties).to.have.keys('id', '$ref', 'definitions');
@@ -119,6 +132,8 @@ describe('a schema that cannot be served fails at start-up:', () => {
       { output: toStandardJsonSchema(v.object({ a: v.pipe(v.string(), v.transform(Number)) })) },
       /"a".*Pipe/,
     ],
+    ['zod 3 inside zod 4', { input: z.object({ a: z.array(z3.string() as any) }) }, /zod 3 and zod 4 are mixed/],
+    ['zod 4 inside zod 3', { output: z3.object({ a: z.string() as any }) }, /zod 3 and zod 4 are mixed/],
     ['bare valibot', { input: v.object({}) }, /toStandardJsonSchema/],
     ['fields with no object', { input: { a: z.string() } }, /Wrap them in z\.object/],
     ['an uncalled builder', { input: z.object }, /Call it/],

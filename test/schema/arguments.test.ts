@@ -147,6 +147,12 @@ describe('arguments', () => {
     });
   }
 
+  it('may leave out a field that is named like a member of every object', async () => {
+    const { send } = await toolTaking(z.object({ constructor: z.string().optional() }));
+    expect(await send({})).to.deep.equal({ args: {} });
+    expect((await send({ constructor: 'Ferrari' })).args.constructor).to.equal('Ferrari');
+  });
+
   it('stay in ctx.request as they were sent', async () => {
     const tools = inEachLibrary('search').map(([name, input]) => ({
       name,
@@ -174,6 +180,13 @@ describe('arguments', () => {
     const { send } = await toolTaking(z.object({ ids: z.array(z.int()) }), {}, { limits: { values: 50 } });
     expect(await send({ ids: JSON.stringify(Array(40).fill(1)) })).to.have.property('args');
     expect(await send({ ids: JSON.stringify(Array(60).fill(1)) })).to.have.property('refusal');
+  });
+
+  it('share one limits.values among all that is repaired', async () => {
+    const input = z.object({ a: z.array(z.int()), b: z.array(z.int()) });
+    const { send } = await toolTaking(input, {}, { limits: { values: 50 } });
+    const ids = JSON.stringify(Array(40).fill(1));
+    expect((await send({ a: ids, b: ids })).refusal).to.include('- b: ');
   });
 
   it('get a message that says how, from zod/mini with no locale', async () => {

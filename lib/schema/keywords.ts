@@ -1,0 +1,42 @@
+// What one node of a JSON Schema says by itself, with no reference or union followed.
+import { isObject, own, typeOf, type JsonObject } from '../support/objects.js';
+import { propertiesOf, requiredOf } from './walk.js';
+
+export function choicesOf(node: JsonObject): unknown[] {
+  if (Array.isArray(node.enum)) return node.enum;
+  return 'const' in node ? [node.const] : [];
+}
+
+/** `undefined` when the node names no type. `nullable` is OpenAPI's keyword, which ajv honours. */
+export function typesOf(node: JsonObject): string[] | undefined {
+  const choices = choicesOf(node);
+  if (node.type === undefined) return choices.length > 0 ? choices.map(typeOf) : undefined;
+  const isNullable = node.nullable === true && (choices.length === 0 || choices.includes(null));
+  return [node.type, isNullable ? 'null' : []].flat() as string[];
+}
+
+export function isNever(node: JsonObject): boolean {
+  return isObject(node.not) && Object.keys(node.not).length === 0;
+}
+
+/** An empty `properties` is how arktype, and many people, write "any object". */
+export function namesKeys(node: JsonObject): boolean {
+  return Object.keys(propertiesOf(node)).length > 0 || node.additionalProperties === false;
+}
+
+export function allowsOtherKeys(node: JsonObject): boolean {
+  return Boolean(node.additionalProperties ?? node.unevaluatedProperties) || node.patternProperties !== undefined;
+}
+
+/** A record with enum keys names them in `required` alone. */
+export function propertyOf(node: JsonObject, name: string): unknown {
+  return own(propertiesOf(node), name) ?? (requiredOf(node).includes(name) && node.additionalProperties);
+}
+
+export function tupleOf(node: JsonObject): unknown[] {
+  return [node.prefixItems, node.items].find(Array.isArray) ?? [];
+}
+
+export function elementOf(node: JsonObject, index: number): unknown {
+  return tupleOf(node)[index] ?? (Array.isArray(node.items) ? node.additionalItems : node.items);
+}

@@ -1,0 +1,138 @@
+import { toStandardJsonSchema } from '@valibot/to-json-schema';
+import { expect } from 'chai';
+import * as v from 'valibot';
+import { z } from 'zod';
+import { z as z3 } from 'zod3';
+import { speak, toolTaking } from '../support/speak.js';
+
+/** A field, what is sent for it, and what the handler gets or the refusal says. */
+type Case = [field: unknown, sent: unknown, expected: unknown];
+
+const blankAsAbsent = (value) => (value === '' ? undefined : value);
+const ABSENT = undefined;
+
+const casesFor = (zod, { coerce } = zod): Record<string, Case[]> => ({
+  'a coerced number': [
+    [coerce.number(), '5', 5],
+    [coerce.number(), ' 007.50', 7.5],
+    [coerce.number().default(10), null, 10],
+    [coerce.number().nullable(), null, null],
+    [coerce.number().nullable(), '', /must be a number or null/],
+    [coerce.number().optional(), null, /must not be null/],
+    [coerce.number(), '', /must be a number/],
+    [coerce.number(), true, /must be a number/],
+    [coerce.number(), [], /must be a number/],
+    [coerce.number().int(), '9007199254740993', /must be a whole number/],
+    [zod.array(coerce.number()), ['1', null], /field\[1\]: must be a number/],
+    [zod.union([coerce.number(), zod.literal('all')]), 'all', 'all'],
+    [zod.union([coerce.number(), zod.literal('all')]), '', /must be "all" or a number/],
+  ],
+  'a coerced boolean': [
+    [coerce.boolean(), 'false', false],
+    [coerce.boolean(), 'True', true],
+    [coerce.boolean(), '0', false],
+    [coerce.boolean(), 1, true],
+    [coerce.boolean().nullish(), 'false', false],
+    [coerce.boolean(), 'no', /must be a boolean/],
+  ],
+  'a coerced string': [
+    [coerce.string(), 5, '5'],
+    [coerce.string(), 2 ** 53, /must be a string/],
+    [coerce.string(), { toString: 1 }, /must be a string/],
+    [coerce.string(), null, /must not be null/],
+    [coerce.string(), ABSENT, /is required/],
+    [coerce.string().optional(), ABSENT, ABSENT],
+  ],
+  'a coerced date': [
+    [coerce.date(), '1970-01-01', new Date(0)],
+    [coerce.date(), null, /must not be null/],
+    [coerce.date(), 1_700_000_000, /must be an ISO 8601/],
+  ],
+  'a fallback': [
+    [zod.number().catch(1), '5', 5],
+    [zod.number().catch(1), 'many', 1],
+    [zod.object({ n: zod.number() }).catch({ n: 1 }), '{"n":"5"}', { n: 5 }],
+    [coerce.number().catch(1), '', 1],
+    [coerce.boolean().catch(true), 'false', false],
+  ],
+  'a preprocess step': [
+    [zod.preprocess((text) => text.split(','), zod.array(zod.string())), 'a,b', ['a', 'b']],
+    [zod.preprocess(Math.round, zod.number().int()), 1.5, 2],
+    [zod.preprocess(blankAsAbsent, coerce.number().optional()), '', ABSENT],
+    [zod.preprocess(blankAsAbsent, zod.number()), '5', 5],
+    [zod.preprocess((text) => text === 'true', zod.boolean()), 'true', true],
+  ],
+  'a date beside other things': [
+    [zod.record(zod.enum(['a']), zod.date()), { a: '1970-01-01' }, { a: new Date(0) }],
+    [zod.union([zod.date(), zod.literal('now')]), '1970-01-01', new Date(0)],
+    [zod.union([zod.date(), zod.literal('now')]), 'now', 'now'],
+    [zod.array(zod.date().optional()), ['1970-01-01'], [new Date(0)]],
+  ],
+  'text where only some text is allowed': [
+    [zod.number().nullable(), 'null', null],
+    [zod.string().nullable(), 'null', 'null'],
+    [zod.union([zod.number(), zod.literal('all')]), '5', 5],
+    [zod.union([zod.number(), zod.literal('5')]), '5', '5'],
+  ],
+});
+
+for (const [library, zod] of Object.entries<any>({ 'zod 4': z, 'zod 3': z3 })) {
+  describe(`with ${library}`, () => {
+    for (const [what, cases] of Object.entries(casesFor(zod))) {
+      for (const [field, sent, expected] of cases) {
+        it(`${what} given ${JSON.stringify(sent)} gives ${String(JSON.stringify(expected) && expected)}`, async () => {
+          const { send, advertised } = await toolTaking(zod.object({ field, other: zod.number() }));
+          expect(JSON.stringify(advertised)).to.not.include('x-plain-mcp');
+          // The outcome must not depend on whether another field needs repair.
+          for (const other of [1, '1']) {
+            const { args, refusal } = await send({ field: sent, other });
+            if (expected instanceof RegExp) expect(refusal).to.match(expected);
+            else expect(refusal ?? args.field).to.deep.equal(expected);
+          }
+        });
+      }
+    }
+
+    it('coercion works with repairArguments: false', async () => {
+      const input = zod.object({ n: zod.coerce.number(), b: zod.coerce.boolean() });
+      const { send } = await toolTaking(input, {}, { repairArguments: false });
+      expect((await send({ n: '5', b: 'false' })).args).to.deep.equal({ n: 5, b: false });
+    });
+
+    it('a coerced prompt argument that is blank is left out', async () => {
+      const input = zod.object({ n: zod.coerce.number().default(3), b: zod.coerce.boolean() });
+      const { prompt } = await speak({ prompts: [{ name: 'p', input, handler: (args) => JSON.stringify(args) }] });
+      expect((await prompt('p', { n: '', b: 'false' })).messages[0].content.text).to.equal('{"n":3,"b":false}');
+    });
+  });
+}
+
+describe('with valibot', () => {
+  it('a value is repaired before its fallback can swallow it', async () => {
+    const fields = { a: v.fallback(v.number(), 1), b: v.fallback(v.array(v.number()), []) };
+    const { send } = await toolTaking(toStandardJsonSchema(v.object(fields)));
+    expect((await send({ a: '5', b: ['6'] })).args).to.deep.equal({ a: 5, b: [6] });
+  });
+});
+
+describe('with a plain JSON Schema', () => {
+  const object = (properties) => ({ type: 'object', properties });
+
+  it('a nullable field keeps its null when another is repaired', async () => {
+    const { send } = await toolTaking(
+      object({ folder: { type: 'string', nullable: true, default: 'inbox' }, n: { type: 'number' } }),
+    );
+    expect((await send({ folder: null, n: '1' })).args).to.deep.equal({ folder: null, n: 1 });
+  });
+
+  it('a pattern may escape more than it needs to', async () => {
+    const text = (pattern) => ({ type: 'string', pattern });
+    const { send } = await toolTaking(object({ id: text('^[a-z\\_]+\\-\\d$'), word: text('^\\p{L}+$') }));
+    expect(await send({ id: 'a_b-1', word: 'é' })).to.have.property('args');
+    expect((await send({ id: 'a b-1' })).refusal).to.include('id: must match');
+    for (const pattern of ['\\Aa', '\\p{L}\\_']) {
+      const refusal = await toolTaking(object({ id: text(pattern) })).catch((error) => error.message);
+      expect(refusal).to.include('Invalid regular expression');
+    }
+  });
+});
