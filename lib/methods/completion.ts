@@ -60,12 +60,13 @@ function findOwner(call: Call, ref: JsonObject): MaybePromise<[Compiled, Omit<Co
   });
 }
 
-/** The definition's own completer, else one for the argument's enum. */
+/** The definition's own completer, else one for the argument's enum or boolean. */
 function ownCompleter({ definition, input }: Compiled, name: string): Completer {
   const completer = own((definition as PromptDefinition).complete ?? {}, name);
   if (completer) return completer;
-  const choices = input?.shape.properties.get(name)?.choices ?? [];
-  const texts = choices.filter((choice) => choice !== null).map(String);
+  const shape = input?.shape.properties.get(name);
+  const choices = [...(shape?.choices ?? []), ...(shape?.openTypes.has('boolean') ? [true, false] : [])];
+  const texts = [...new Set(choices.filter((choice) => choice !== null).map(String))];
   return (value) => texts.filter((choice) => choice.toLowerCase().startsWith(value.toLowerCase()));
 }
 

@@ -6,7 +6,7 @@ export interface Position {
   cursor: string | undefined;
 }
 
-export const START: Position = { isInSequel: false, cursor: undefined };
+const START: Position = { isInSequel: false, cursor: undefined };
 
 export function encodeCursor(field: string, { isInSequel, cursor }: Position): string {
   return Buffer.from(JSON.stringify([field, isInSequel, cursor])).toString('base64url');

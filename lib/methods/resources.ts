@@ -6,16 +6,17 @@ import { Dialogue } from '../input/dialogue.js';
 import { resourceInfoFor } from '../protocol/dialect.js';
 import { ErrorCode, McpError } from '../protocol/errors.js';
 import type { Result } from '../protocol/outgoing.js';
-import type { ResourceResult } from '../protocol/types.js';
+import type { ResourceInfo, ResourceResult } from '../protocol/types.js';
 import type { Page, PageRequest } from '../repository/types.js';
 import { SortedMap } from '../repository/sorted.js';
-import { resourceResult } from '../results/resource.js';
+import { listedResource, resourceResult } from '../results/resource.js';
 import { all, andThen, filter, type MaybePromise } from '../support/async.js';
 import { quote, type JsonObject } from '../support/objects.js';
 import { canSee, checkCapabilities, checkScopes, findVisible, holdsScopes } from './access.js';
 import { invoke, parseTextArguments } from './invoke.js';
-import { list, toPage } from './listing.js';
+import { list } from './listing.js';
 import { uriParam } from './params.js';
+import { toPage } from './selection.js';
 
 const isTemplate = ({ uriTemplate }: ResourceDefinition): boolean => uriTemplate !== undefined;
 
@@ -58,20 +59,12 @@ function enumerate(
   const { core, channel, ctx, dialect } = call;
   const mayList = (template: ResourceDefinition): MaybePromise<boolean> =>
     holdsScopes(core.settings, channel.auth, template.scopes) && canSee(call, template);
-  const resourcesOf = (template: ResourceDefinition): MaybePromise<[string, () => JsonObject][]> =>
-    andThen(template.list!(ctx), (resources) =>
-      resources.map((resource) => {
-        if (typeof resource.uri !== 'string') {
-          throw new TypeError(`"list" of "${template.name}" must give { uri } objects.`);
-        }
-        const defaults = { mimeType: template.mimeType, name: resource.uri };
-        return [resource.uri, () => resourceInfoFor(dialect, { ...defaults, ...resource })];
-      }),
-    );
+  const resourcesOf = (template: ResourceDefinition): MaybePromise<ResourceInfo[]> =>
+    andThen(template.list!(ctx), (rows) => rows.map((row) => listedResource(row, template)));
   return andThen(filter(templates, mayList), (allowed) =>
     andThen(all(allowed.map(resourcesOf)), (lists) => {
-      const { items, nextCursor } = new SortedMap(lists.flat()).page(page);
-      return { items: items.map((describe) => JSON.stringify(describe())), nextCursor };
+      const { items, nextCursor } = new SortedMap(lists.flat().map((info) => [info.uri, info])).page(page);
+      return { items: items.map((info) => JSON.stringify(resourceInfoFor(dialect, info))), nextCursor };
     }),
   );
 }

@@ -1,4 +1,5 @@
 // Newest-form data, cut down to what one caller's revision knows. Inputs are shared, so nothing is edited in place.
+import { withoutNulls } from '../support/json.js';
 import { isObject, omit, type JsonObject } from '../support/objects.js';
 import { REVISIONS, type Revision } from './revisions.js';
 import type { Annotations, BlockOptions, ContentBlock, ResourceContents, ResourceInfo } from './types.js';
@@ -24,7 +25,7 @@ export function metaFor({ revision, keepsUiMeta }: Dialect, meta: JsonObject | u
 }
 
 function annotationsFor({ revision }: Dialect, annotations: Annotations | undefined): Annotations | undefined {
-  return revision.lastModified || !annotations ? annotations : omit(annotations, 'lastModified');
+  return annotations && withoutNulls(revision.lastModified ? annotations : omit(annotations, 'lastModified'));
 }
 
 type Described = Pick<ResourceInfo, 'name' | 'title' | 'description' | 'icons' | '_meta'>;
@@ -52,25 +53,25 @@ export function resourceInfoFor(
   return info;
 }
 
-export function contentsFor(dialect: Dialect, contents: ResourceContents): ResourceContents {
+export function contentsFor(dialect: Dialect, given: ResourceContents): ResourceContents {
+  const contents = withoutNulls(given);
   return contents._meta ? { ...contents, _meta: metaFor(dialect, contents._meta) } : contents;
 }
 
-export function blockFor(dialect: Dialect, block: ContentBlock): ContentBlock {
+export function blockFor(dialect: Dialect, given: ContentBlock): ContentBlock {
+  const block = withoutNulls(given);
   const { revision } = dialect;
   if (block.type === 'audio' && !revision.audio) {
     const resource = { uri: 'audio://content', mimeType: block.mimeType, blob: block.data };
     return { type: 'resource', resource, ...optionsFor(dialect, block) };
   }
-  if (block.type === 'resource_link') {
-    if (revision.resourceLinks) return revision.icons ? block : omit(block, 'icons');
+  if (block.type === 'resource_link' && !revision.resourceLinks) {
     const text = [`${block.name}: ${block.uri}`, block.description].filter(Boolean).join('\n');
     return { type: 'text', text, ...optionsFor(dialect, block) };
   }
-  if (revision.itemMeta) return block;
-  const converted = { ...block, ...optionsFor(dialect, block) };
-  if (converted.type === 'resource') converted.resource = contentsFor(dialect, converted.resource);
-  return converted;
+  const converted = block.annotations || block._meta ? { ...block, ...optionsFor(dialect, block) } : block;
+  if (converted.type === 'resource') return { ...converted, resource: contentsFor(dialect, converted.resource) };
+  return converted.type === 'resource_link' && !revision.icons ? omit(converted, 'icons') : converted;
 }
 
 function optionsFor(dialect: Dialect, block: BlockOptions): BlockOptions {

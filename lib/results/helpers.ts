@@ -80,15 +80,20 @@ export function toBase64(data: ArrayBufferView | ArrayBuffer | string): string {
   return bytes.toString('base64');
 }
 
+/** A `URL` becomes its text in JSON. */
+export function isUri(value: unknown): value is string | URL {
+  return typeof value === 'string' || value instanceof URL;
+}
+
 export function isContents(value: unknown): value is ResourceContents {
-  return isObject(value) && hasStrings(value, 'uri') && (hasStrings(value, 'text') || hasStrings(value, 'blob'));
+  return isObject(value) && isUri(value.uri) && (hasStrings(value, 'text') || hasStrings(value, 'blob'));
 }
 
 export function isBlock(value: unknown): value is ContentBlock {
   if (!isObject(value)) return false;
   if (value.type === 'text') return typeof value.text === 'string';
   if (value.type === 'image' || value.type === 'audio') return hasStrings(value, 'data', 'mimeType');
-  if (value.type === 'resource_link') return hasStrings(value, 'uri', 'name');
+  if (value.type === 'resource_link') return isUri(value.uri) && hasStrings(value, 'name');
   return value.type === 'resource' && isContents(value.resource);
 }
 
@@ -101,6 +106,6 @@ function hasStrings(value: Record<string, unknown>, ...keys: string[]): boolean 
 }
 
 function block(content: ContentBlock): ContentBlock {
-  if (!isBlock(content)) throw new TypeError('A content helper was called without a value that it needs.');
+  if (!isBlock(content)) throw new TypeError('A content helper needs its text, URI, name and MIME type as strings.');
   return Object.assign(content, { [BLOCK]: true });
 }

@@ -1,5 +1,6 @@
 import { blockFor, type Dialect } from '../protocol/dialect.js';
 import type { ContentBlock, PromptMessage } from '../protocol/types.js';
+import { withoutNulls } from '../support/json.js';
 import { isObject, omit, toList, type JsonObject } from '../support/objects.js';
 import { isBlock, isListOf } from './helpers.js';
 import { ENVELOPE_KEYS, isProtocolResult } from './recognise.js';
@@ -8,7 +9,10 @@ import { ENVELOPE_KEYS, isProtocolResult } from './recognise.js';
 export function promptResult(value: unknown, dialect: Dialect): JsonObject {
   if (typeof value === 'string') return { messages: [{ role: 'user', content: { type: 'text', text: value } }] };
   if (isObject(value) && isProtocolResult(value, ['messages', 'description'], isListOf(value.messages, isMessage))) {
-    return { ...omit(value, ...ENVELOPE_KEYS), messages: messagesFor(dialect, value.messages as PromptMessage[]) };
+    return {
+      ...omit(withoutNulls(value), ...ENVELOPE_KEYS),
+      messages: messagesFor(dialect, value.messages as PromptMessage[]),
+    };
   }
   const messages = toList(value).map((item) => (isContent(item) ? { role: 'user', content: item } : item));
   if (isListOf(messages, isMessage)) return { messages: messagesFor(dialect, messages) };

@@ -4,8 +4,8 @@ import { blockFor, type Dialect } from '../protocol/dialect.js';
 import { Serialized, type Result } from '../protocol/outgoing.js';
 import type { ContentBlock, ToolResult } from '../protocol/types.js';
 import { andThen, recover, type MaybePromise } from '../support/async.js';
-import { toJson } from '../support/json.js';
-import { isObject, omit, type JsonObject } from '../support/objects.js';
+import { toJson, withoutNulls } from '../support/json.js';
+import { isObject, omit, toList, type JsonObject } from '../support/objects.js';
 import { isBlock, isBytes, isExplicitResult, isHelperBlock, isListOf } from './helpers.js';
 import { ENVELOPE_KEYS, isProtocolResult } from './recognise.js';
 
@@ -37,19 +37,33 @@ function asResult(value: object, tool: CompiledTool): ToolResult | undefined {
   }
   if (isHelperBlock(value)) return { content: [value] };
   if (!isObject(value)) {
-    const items = value as unknown[];
-    const toBlock = (item: unknown): ContentBlock => (isBlock(item) ? item : { type: 'text', text: asText(item) });
-    return items.some(isHelperBlock) ? { content: items.filter((item) => item !== undefined).map(toBlock) } : undefined;
+    const blocks = asBlocks(value);
+    return blocks && { content: blocks };
   }
-  const { content, structuredContent, isError } = value;
+  const content = value.content ?? undefined;
+  const { isError } = value;
+  // Only an `output` can make `null` the data.
+  const structuredContent = tool.output ? value.structuredContent : (value.structuredContent ?? undefined);
   const isOfAnotherKind = 'contents' in value || 'messages' in value;
   const mayLackContent = structuredContent !== undefined || (isExplicitResult(value) && !isOfAnotherKind);
-  if (isProtocolResult(value, RESULT_KEYS, content === undefined ? mayLackContent : isListOf(content, isBlock))) {
+  const blocks = isListOf(content, isBlock) ? content : asBlocks(content);
+  if (isProtocolResult(value, RESULT_KEYS, content === undefined ? mayLackContent : blocks !== undefined)) {
     // With `output`, a record whose only field is an empty `content` list is that output.
-    return tool.output && !mayLackContent && !isError ? undefined : value;
+    if (tool.output && !mayLackContent && !isError) return undefined;
+    const result: ToolResult = { ...withoutNulls(value), content: blocks, structuredContent };
+    if (result.isError !== undefined) result.isError = Boolean(isError);
+    return result;
   }
   // However badly formed, an error never turns into a success.
   return isError === true ? errorResult(typeof content === 'string' ? content : toJson(value)) : undefined;
+}
+
+/** One block from the helpers shows that the things beside it are content too. */
+function asBlocks(value: unknown): ContentBlock[] | undefined {
+  const items = toList(value);
+  if (!items.some(isHelperBlock)) return undefined;
+  const toBlock = (item: unknown): ContentBlock => (isBlock(item) ? item : { type: 'text', text: asText(item) });
+  return items.filter((item) => item !== undefined).map(toBlock);
 }
 
 function asText(value: unknown): string {

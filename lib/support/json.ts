@@ -13,6 +13,15 @@ export function throughJson<T>(value: T): T {
   return value === undefined ? value : (JSON.parse(toJson(value)) as T);
 }
 
+/** Databases say `null` for "absent", and clients reject a whole reply over one. Copies only if there is any. */
+export function withoutNulls<T extends object>(object: T): T {
+  for (const key in object) {
+    if (object[key] !== null) continue;
+    return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== null)) as T;
+  }
+  return object;
+}
+
 export function assertNothingLost(value: unknown): void {
   const loss = findLoss(value);
   if (!loss) return;
@@ -44,6 +53,7 @@ function findLoss(value: unknown, depth = 0): { what: string; path: string[] } |
 function lostKind(value: object): string | undefined {
   if (value instanceof Date) return Number.isNaN(value.getTime()) ? 'invalid Date' : undefined;
   if ('toJSON' in value) return undefined;
+  if (Symbol.asyncIterator in value || typeof (value as JsonObject).pipe === 'function') return 'stream';
   const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);
   if (ArrayBuffer.isView(value) || value instanceof Error) return kind;
   if (Object.keys(value).length > 0) return undefined;

@@ -39,6 +39,11 @@ describe('completion', () => {
       const complete = await completer({ prompts: prompts({ input: search }) });
       expect(await complete('order', 'N')).to.deep.equal({ values: ['new'], total: 1, hasMore: false });
     });
+
+    it(`of a boolean needs no code, with ${library}`, async () => {
+      const complete = await completer({ prompts: prompts({ input: search }) });
+      expect((await complete('dryRun', '')).values).to.have.members(['true', 'false']);
+    });
   }
 
   it('gives at most 100 values, and says how many there are', async () => {

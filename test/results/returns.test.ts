@@ -1,6 +1,7 @@
+import { Readable } from 'node:stream';
 import { expect } from 'chai';
-import { image, result, text } from 'plain-mcp';
-import { speak } from '../support/speak.js';
+import { image, resourceLink, result, text } from 'plain-mcp';
+import { VERSIONS, speak } from '../support/speak.js';
 
 const BYTES = Buffer.from('..abc').subarray(2);
 const PICTURE = { type: 'image', data: 'YWJj', mimeType: 'image/png' };
@@ -99,6 +100,27 @@ const RETURNS: Record<string, any> = {
     value: { content: 'No', isError: true },
     tool: { content: [block('No')], isError: true },
   },
+  'a result with null for what is absent': {
+    value: { content: [{ ...block('a'), annotations: null }], isError: null, structuredContent: null, _meta: null },
+    tool: { content: [block('a')] },
+  },
+  'a result with 1 for true': { value: { content: [], isError: 1 }, tool: { content: [], isError: true } },
+  'a result whose content is one block': { value: { content: text('a') }, tool: { content: [block('a')] } },
+  'a result with strings among its blocks': {
+    value: { content: ['a', text('b')] },
+    tool: { content: [block('a'), block('b')] },
+  },
+  'contents with a URL and nulls': {
+    value: { contents: [{ uri: new URL(uri), text: 'a', blob: null, mimeType: null }], _meta: null },
+    resource: { contents: [{ uri, text: 'a' }] },
+  },
+  'messages with a null description': {
+    value: { description: null, messages: [message('a')] },
+    prompt: { messages: [message(block('a'))] },
+  },
+  'a record with a null structuredContent': data({ id: 7, structuredContent: null }),
+  'a stream': lost(Readable.from(['a']), /the stream/),
+  'a web stream': lost({ body: new ReadableStream() }, /the stream at "body"/),
   'a record': data({ id: 7, at: new Date(0) }),
   'a record with a content field': data({ id: 7, content: [block('a')] }),
   'a record whose content is no blocks': data({ content: ['a'], contents: ['a'] }),
@@ -147,5 +169,31 @@ describe('content helpers', () => {
     expect(() => image('data:image/png;base64,YWJj', 'image/png')).to.throw('bare base64');
     expect(() => image('<svg/>', 'image/svg+xml')).to.throw('Buffer.from');
     expect(() => text(undefined)).to.throw(TypeError);
+  });
+});
+
+describe('database rows', () => {
+  const row = { uri, name: 'a', title: null, description: null, size: null, annotations: { priority: null } };
+
+  for (const version of VERSIONS) {
+    it(`put no null into content on ${version}`, async () => {
+      const embedded = { type: 'resource', resource: { uri, text: 'a', mimeType: null }, _meta: null };
+      const tools = [{ name: 'it', handler: () => [resourceLink(row), embedded] }];
+      const { content } = await (await speak({ tools }, version)).call('it');
+      expect(content).to.have.length(2);
+      expect(JSON.stringify(content)).to.not.include('null');
+    });
+  }
+
+  it("are listed with the protocol's types, and the template's defaults", async () => {
+    const list = () => [
+      { ...row, name: null, mimeType: undefined, passwordHash: 'secret' },
+      { uri: new URL('note://8'), name: 8, title: 2026, size: 12n, mimeType: 'text/html' },
+    ];
+    const resources = [{ name: 'it', uriTemplate: 'note://{id}', mimeType: 'text/csv', list, handler: () => '' }];
+    expect((await (await speak({ resources })).request('resources/list')).resources).to.deep.equal([
+      { uri, name: uri, mimeType: 'text/csv', annotations: {} },
+      { uri: 'note://8', name: '8', title: '2026', size: 12, mimeType: 'text/html' },
+    ]);
   });
 });
