@@ -1,8 +1,7 @@
 import type { Core } from '../core.js';
 import type { Call } from '../dispatch/call.js';
 import type { Change, ListName } from '../repository/changes.js';
-import { isFinal, type Task } from '../tasks/record.js';
-import { andThen, ignore, recover, type MaybePromise } from '../support/async.js';
+import { andThen, recover, type MaybePromise } from '../support/async.js';
 import { errorFields } from '../support/logger.js';
 import type { JsonObject } from '../support/objects.js';
 import { mayRead, mention, seesAny, seesAnyMentioned } from './audience.js';
@@ -11,7 +10,6 @@ import { mayRead, mention, seesAny, seesAnyMentioned } from './audience.js';
 export interface Listener {
   readonly lists: readonly ListName[];
   readonly uris: ReadonlySet<string> | undefined;
-  readonly taskIds?: ReadonlySet<string>;
   /** For access checks. */
   readonly caller: Call;
   send(method: string, params?: JsonObject): void;
@@ -21,16 +19,10 @@ export interface Listener {
 
 type MayHear = (caller: Call) => MaybePromise<boolean>;
 
-/** What a listener has heard of a task that has ended or expired. */
-const OVER = 'over';
-
 /** Takes changes from the feed, of this process and of the others, to the clients that asked for them. */
 export class Listeners {
   readonly #core: Core;
   readonly #listeners = new Set<Listener>();
-  /** What each listener last heard of each of its tasks. */
-  readonly #taskNews = new Map<Listener, Map<string, string>>();
-  #taskWatch: NodeJS.Timeout | undefined;
 
   constructor(core: Core) {
     this.#core = core;
@@ -49,12 +41,8 @@ export class Listeners {
 
   add(listener: Listener): () => void {
     this.#listeners.add(listener);
-    if (listener.taskIds?.size) this.#watchTasks(listener);
     if (this.#core.isClosed) listener.end?.();
-    return () => {
-      this.#listeners.delete(listener);
-      if (this.#taskNews.delete(listener) && this.#taskNews.size === 0) clearInterval(this.#taskWatch);
-    };
+    return () => void this.#listeners.delete(listener);
   }
 
   /** For a listener that may have missed changes: says that all it watches has changed. */
@@ -68,7 +56,7 @@ export class Listeners {
   }
 
   #deliver(change: Change): void {
-    if (change.kind === 'task') return this.#deliverTask(change.taskId);
+    if (change.kind === 'task') return this.#core.tasks.noticeChange(change.taskId);
     if (change.kind === 'resource') return this.#deliverResource(change.uri);
     const { list, restrictedTo } = change;
     this.#deliverList(list, restrictedTo && ((caller) => seesAny(caller, restrictedTo)));
@@ -103,42 +91,4 @@ export class Listeners {
       (error) => this.#core.settings.logger.error(errorFields(error), 'A change could not be sent to a listener.'),
     );
   }
-
-  #deliverTask(taskId: string): void {
-    this.#core.tasks.noticeChange(taskId);
-    if ([...this.#taskNews.keys()].some(({ taskIds }) => taskIds!.has(taskId))) this.#reportTask(taskId);
-  }
-
-  #reportTask(taskId: string): void {
-    this.#core.tasks.inspect(taskId).then((task) => {
-      for (const [listener, news] of this.#taskNews) {
-        // Two looks at a task can finish out of order, and nothing follows its end.
-        if (!listener.taskIds!.has(taskId) || [OVER, summarize(task)].includes(news.get(taskId)!)) continue;
-        news.set(taskId, summarize(task));
-        if (task) listener.send('tasks', { ...task });
-      }
-    }, ignore);
-  }
-
-  /** A process that dies announces nothing, so tasks with a listener are looked at now and then. */
-  #watchTasks(listener: Listener): void {
-    if (this.#taskNews.size === 0) {
-      this.#taskWatch = setInterval(() => this.#reportOpenTasks(), this.#core.settings.tasks.leaseMs).unref();
-    }
-    this.#taskNews.set(listener, new Map());
-    // The task may have ended between its creation and this listen.
-    for (const taskId of listener.taskIds!) this.#reportTask(taskId);
-  }
-
-  #reportOpenTasks(): void {
-    const open = [...this.#taskNews].flatMap(([{ taskIds }, news]) =>
-      [...taskIds!].filter((id) => news.get(id) !== OVER),
-    );
-    for (const taskId of new Set(open)) this.#reportTask(taskId);
-  }
-}
-
-function summarize(task: Task | undefined): string {
-  if (!task || isFinal(task)) return OVER;
-  return JSON.stringify([task.status, task.statusMessage, Object.keys(task.inputRequests ?? {})]);
 }

@@ -48,13 +48,14 @@ export async function listen(call: Call): Promise<Result> {
   const listener: Listener = {
     lists: LIST_NAMES.filter((list) => wanted[flagOf(list)] === true && core.catalog.offers(list)),
     uris: new Set(await filter(uris, (uri) => mayRead(call, uri))),
-    taskIds: new Set(await filter(taskIds, (taskId) => core.tasks.isOwnedBy(taskId, channel.auth))),
     caller: call,
     send: (method, params) => void call.send(notification(method, params ? { ...params, _meta } : { _meta })),
     end: ended.resolve,
   };
-  listener.send('subscriptions/acknowledged', { notifications: honoured(listener, wanted) });
+  const ownTasks = await filter([...new Set(taskIds)], (taskId) => core.tasks.isOwnedBy(taskId, channel.auth));
+  listener.send('subscriptions/acknowledged', { notifications: honoured(listener, ownTasks, wanted) });
   call.onEnd(core.listeners.add(listener));
+  if (ownTasks.length > 0) call.onEnd(core.tasks.watchers.add(ownTasks, (task) => listener.send('tasks', { ...task })));
   call.onEnd(ended.resolve);
   await ended.promise;
 
@@ -80,10 +81,10 @@ function checkCount({ core }: Call, count: number): void {
   if (count > limits.subscriptions) throw invalidParams(`That is more than ${nameLimit(limits, 'subscriptions')}.`);
 }
 
-function honoured({ lists, uris, taskIds }: Listener, wanted: JsonObject): JsonObject {
+function honoured({ lists, uris }: Listener, taskIds: string[], wanted: JsonObject): JsonObject {
   return {
     ...Object.fromEntries(lists.map((list) => [flagOf(list), true])),
     resourceSubscriptions: wanted.resourceSubscriptions ? [...uris!] : undefined,
-    taskIds: wanted.taskIds ? [...taskIds!] : undefined,
+    taskIds: wanted.taskIds ? taskIds : undefined,
   };
 }

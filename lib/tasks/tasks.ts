@@ -23,15 +23,18 @@ import {
   type TaskState,
 } from './record.js';
 import { TaskRun, failure } from './run.js';
+import { TaskWatchers } from './watchers.js';
 
 /** The tasks extension. Any process can read, answer or cancel a task; one runs it. */
 export class Tasks {
+  readonly watchers: TaskWatchers;
   readonly #core: Core;
   readonly #runs = new Map<string, TaskRun>();
   #starting = 0;
 
   constructor(core: Core) {
     this.#core = core;
+    this.watchers = new TaskWatchers(core);
     core.cluster.on('runsTask', ({ taskId }) => this.#runs.has(taskId));
   }
 
@@ -99,6 +102,7 @@ export class Tasks {
 
   noticeChange(taskId: string): void {
     this.#runs.get(taskId)?.sync().catch(ignore);
+    this.watchers.noticeChange(taskId);
   }
 
   async #read(taskId: string): Promise<Fields | undefined> {
