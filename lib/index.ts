@@ -43,6 +43,7 @@ export type {
   ClientCapabilities,
   ContentBlock,
   ElicitResult,
+  ElicitUrlResult,
   InputRequest,
   LogLevel,
   PromptMessage,

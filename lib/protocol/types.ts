@@ -166,6 +166,7 @@ export type ElicitResult<Content = JsonObject> =
 
 /** A user's answer to a request to open a URL. */
 export interface ElicitUrlResult {
+  /** `accept` means only that the user agreed to open the page. */
   action: 'accept' | 'decline' | 'cancel';
 }
 
