@@ -64,7 +64,7 @@ export class Core {
   constructor(config: Config) {
     this.settings = resolveSettings(config);
     this.hooks = { onRootsChanged: config.onRootsChanged, onSessionEnded: config.onSessionEnded };
-    this.catalog = new Catalog(config);
+    this.catalog = new Catalog(config, this.settings.logger);
     this.load = new Load(this.settings.limits);
     this.sealer = new Sealer(this.settings);
     this.cluster = new Cluster(this.settings);

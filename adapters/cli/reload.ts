@@ -7,6 +7,7 @@ import type { ResourceDefinition } from '../../lib/define/types.js';
 import { Catalog } from '../../lib/repository/catalog.js';
 import type { InMemoryRepository } from '../../lib/repository/memory.js';
 import { createMcpServer, isServer, type McpServer } from '../../lib/server.js';
+import { stderrLogger } from '../../lib/support/logger.js';
 import { ConfigError } from '../../lib/support/rules.js';
 import { describeFailure } from './loader/failure.js';
 import { forget } from './loader/install.js';
@@ -41,7 +42,7 @@ export async function watchedServer(source: string): Promise<McpServer> {
     if (broken) throw new ConfigError(broken.join(': '));
     const config = configOf(loaded);
     // Filled apart from the server, so that a mistake in any list leaves all of them as they were.
-    const catalog = new Catalog(config);
+    const catalog = new Catalog(config, stderrLogger);
     await catalog.loaded;
     catalog.close();
     const kinds = KINDS.filter((kind) => Array.isArray(first[kind]) && Array.isArray(config[kind]));

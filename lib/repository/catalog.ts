@@ -1,6 +1,7 @@
 import type { Config } from '../config/types.js';
 import type { Definition } from '../define/types.js';
 import { all, andThen, ignore, watched, type MaybePromise } from '../support/async.js';
+import type { Logger } from '../support/logger.js';
 import { ChangeFeed, LIST_NAMES, type ListName } from './changes.js';
 import { InMemoryResourceRepository } from './memory-resources.js';
 import {
@@ -20,7 +21,7 @@ import type {
 
 /** One server's repositories and change feed. */
 export class Catalog {
-  readonly changes = new ChangeFeed();
+  readonly changes: ChangeFeed;
   readonly tools: ToolRepository;
   readonly resources: ResourceRepository;
   readonly prompts: PromptRepository;
@@ -30,7 +31,8 @@ export class Catalog {
   readonly #config: Config;
   readonly #disconnects: (() => void)[] = [];
 
-  constructor(config: Config) {
+  constructor(config: Config, logger: Logger) {
+    this.changes = new ChangeFeed(logger);
     this.#config = config;
     const loads: MaybePromise<void>[] = [];
     const use = <R, D, K>(given: R | DefinitionList<D> | undefined, inMemory: InMemoryRepository<D, K>): R => {

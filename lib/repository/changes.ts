@@ -1,4 +1,6 @@
 import type { Definition } from '../define/types.js';
+import { recover } from '../support/async.js';
+import { errorFields, type Logger } from '../support/logger.js';
 
 /** A list that clients can watch. */
 export type ListName = 'tools' | 'resources' | 'prompts';
@@ -9,7 +11,6 @@ export const LIST_NAMES: readonly ListName[] = ['tools', 'resources', 'prompts']
 export type Change =
   | {
       /** What changed. */
-
       kind: 'list';
       list: ListName;
       /** Present when only callers who can see one of these may be told. */
@@ -23,8 +24,13 @@ const BURST_MS = 10;
 
 /** The one feed of a server's changes, from which every client's notifications come. */
 export class ChangeFeed {
-  readonly #subscribers = new Set<(change: Change) => void>();
+  readonly #subscribers = new Set<(change: Change) => unknown>();
+  readonly #logger: Logger;
   readonly #bursts = new Map<ListName, { restrictedTo: Definition[] | undefined }>();
+
+  constructor(logger: Logger) {
+    this.#logger = logger;
+  }
 
   /** Says that a list has changed. Name the definition, and callers who cannot see it are not told. */
   listChanged(list: ListName, definition?: Definition): void {
@@ -45,11 +51,16 @@ export class ChangeFeed {
 
   /** Sends one change at once. */
   publish(change: Change): void {
-    for (const subscriber of this.#subscribers) subscriber(change);
+    for (const subscriber of this.#subscribers) {
+      void recover(
+        () => subscriber(change),
+        (error) => this.#logger.error(errorFields(error), 'A change subscriber failed.'),
+      );
+    }
   }
 
   /** Calls `subscriber` for each change made in this process, until the function it returns is called. */
-  subscribe(subscriber: (change: Change) => void): () => void {
+  subscribe(subscriber: (change: Change) => unknown): () => void {
     this.#subscribers.add(subscriber);
     return () => void this.#subscribers.delete(subscriber);
   }
