@@ -100,8 +100,7 @@ export class EventStream implements Reader {
   #writeHead(): void {
     if (this.#hasHead) return;
     this.#hasHead = true;
-    const { res } = this.#exchange;
-    if (!res.headersSent) res.writeHead(200, HEADERS);
+    if (!this.#exchange.res.headersSent) this.#exchange.writeHead(200, HEADERS);
   }
 
   #beat(): void {

@@ -1,3 +1,4 @@
+import type { OutgoingHttpHeaders } from 'node:http';
 import type { Request, Response } from 'express';
 import type { Core } from '../lib/core.js';
 import type { Auth, Locals, Transport } from '../lib/define/context.js';
@@ -37,6 +38,8 @@ export class Exchange implements Peer {
   kind: Transport['kind'] = 'streamable-http';
   /** Known once the body is read, so that every refusal can echo it. */
   requestId: RequestId | undefined;
+  /** The session that this request has opened. */
+  openedSessionId: string | undefined;
 
   constructor(core: Core, req: Request, res: Response) {
     this.core = core;
@@ -89,6 +92,12 @@ export class Exchange implements Peer {
     }
   }
 
+  /** Node writes headers faster when it is given all of them at once. */
+  writeHead(status: number, headers: OutgoingHttpHeaders): void {
+    const id = this.openedSessionId;
+    this.res.writeHead(status, id === undefined ? headers : { 'Mcp-Session-Id': id, ...headers });
+  }
+
   sendJson(reply: Reply, status = this.statusOf(reply)): void {
     const { res } = this;
     if (res.headersSent) return void res.end();
@@ -97,7 +106,7 @@ export class Exchange implements Peer {
     const { text, parts } = reply;
     const body = parts?.[1] ?? (text.length > SMALL_REPLY_BYTES ? Buffer.from(text) : text);
     const length = Buffer.byteLength(body) + (parts ? Buffer.byteLength(parts[0] + parts[2]) : 0);
-    res.writeHead(status, { 'Content-Type': 'application/json', 'Content-Length': length });
+    this.writeHead(status, { 'Content-Type': 'application/json', 'Content-Length': length });
     if (parts) {
       res.write(parts[0]);
       res.write(body);

@@ -140,7 +140,7 @@ class SessionChannel extends PostChannel {
   }
 
   override reply(reply: Reply): void {
-    if (this.#opening && !reply.error) this.exchange.res.setHeader('Mcp-Session-Id', this.#opening.id);
+    if (this.#opening && !reply.error) this.exchange.openedSessionId = this.#opening.id;
     if (this.#logged) void this.#logged.finish(reply.text);
     else super.reply(reply);
   }

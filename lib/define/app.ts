@@ -1,5 +1,4 @@
 // MCP Apps: a page that a host shows in place of a tool's result.
-import { readFile } from 'node:fs/promises';
 import { UI_EXTENSION } from '../protocol/capabilities.js';
 import type { Awaitable } from '../support/async.js';
 import type { JsonObject } from '../support/objects.js';
@@ -106,7 +105,7 @@ export function defineApp(options: AppOptions): ResourceDefinition {
     mimeType: APP_MIME_TYPE,
     _meta,
     async handler(_args, ctx) {
-      const text = await (html instanceof URL ? readFile(html, 'utf8') : typeof html === 'string' ? html : html(ctx));
+      const text = typeof html === 'function' ? await html(ctx) : await readHtml(html);
       if (typeof text !== 'string') throw new TypeError(`App "${keys.name}": "html" must give a string.`);
       return { contents: [{ uri: keys.uri, mimeType: APP_MIME_TYPE, text, _meta }] };
     },
@@ -123,4 +122,9 @@ export function appMeta(app: ResourceDefinition, options: AppToolOptions = {}): 
   if (!UI_URI.test(app?.uri)) throw new rules.ConfigError('appMeta: give it what defineApp returned.');
   rules.checkKeys('appMeta', options, { visibility: VISIBILITY_RULE });
   return { ui: { resourceUri: app.uri, ...options } };
+}
+
+function readHtml(html: string | URL): string | Promise<string> {
+  // Not imported, because loading it would add 5 ms to the start of every server.
+  return html instanceof URL ? process.getBuiltinModule('node:fs/promises').readFile(html, 'utf8') : html;
 }

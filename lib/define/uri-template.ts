@@ -88,6 +88,7 @@ export class UriTemplate {
 
   /** The text of each slot. Nothing backtracks, so the time is linear in the URI's length. */
   #split(text: string): (string | undefined)[] | undefined {
+    if (this.#slots.length === 1 && this.#slots[0]!.lead === '') return this.#splitSingle(text, this.#slots[0]!);
     const fits = this.#fitTable(text);
     let at = this.prefix.length;
     if (!fits[0]![at]) return undefined;
@@ -104,6 +105,15 @@ export class UriTemplate {
       at = (value === undefined ? at : start + value.length) + literal.length;
       return value;
     });
+  }
+
+  /** Most templates have one variable, which can only be what lies between their fixed ends. */
+  #splitSingle(text: string, { stops, literal }: Slot): [string] | undefined {
+    const end = text.length - literal.length;
+    if (end <= this.prefix.length || !text.endsWith(literal)) return undefined;
+    const value = text.slice(this.prefix.length, end);
+    for (const stop of stops) if (value.includes(stop)) return undefined;
+    return [value];
   }
 
   /** `table[index][at]` says whether the slots from `index` on match the text from `at` to its end. */

@@ -17,6 +17,7 @@ export class Outbox {
   readonly #load: Load;
   #batch = '';
   #isClosed = false;
+  #hearsDrain = false;
   #drained: Deferred<void> | undefined;
   /** What was written since the reader fell behind, by senders that did not wait for it. */
   #backlog = 0;
@@ -25,7 +26,6 @@ export class Outbox {
   constructor(sink: Sink, load: Load) {
     this.#sink = sink;
     this.#load = load;
-    sink.on('drain', () => this.#caughtUp());
   }
 
   /** Pending for as long as the reader is behind. */
@@ -79,6 +79,8 @@ export class Outbox {
 
   #pass(chunk: string | Buffer): void {
     if (this.#isClosed || this.#sink.write(chunk)) return;
+    if (!this.#hearsDrain) this.#sink.on('drain', () => this.#caughtUp());
+    this.#hearsDrain = true;
     this.#drained ??= deferred();
     this.#count(this.#sink.writableLength);
   }

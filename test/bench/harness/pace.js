@@ -8,7 +8,7 @@ export const fullPace = {
     heavy: { operations: 1000, ms: 400 },
     stdio: { operations: 30_000, ms: 1000 },
   },
-  rounds: 3,
+  rounds: 5,
   windowMs: 300,
   headlineWindowMs: 500,
   starts: 7,
