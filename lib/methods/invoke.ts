@@ -2,6 +2,7 @@
 import type { Compiled } from '../define/compiled.js';
 import type { ToolDefinition } from '../define/types.js';
 import type { Call } from '../dispatch/call.js';
+import { safeToParse } from '../input/arguments.js';
 import { converse, runHandler, type Invocation } from '../input/rounds.js';
 import { TASKS_EXTENSION } from '../protocol/capabilities.js';
 import { ToolError, invalidParams } from '../protocol/errors.js';
@@ -9,14 +10,14 @@ import type { Result } from '../protocol/outgoing.js';
 import type { Parse } from '../schema/compiled.js';
 import { FORM_POLICY } from '../schema/repair.js';
 import { andThen, isThenable, type MaybePromise } from '../support/async.js';
-import { isObject } from '../support/objects.js';
+import { copyJson, isObject } from '../support/objects.js';
 
 /** Parses arguments that are all strings on the wire, and that a person typed into a form. */
 export function parseTextArguments(call: Call, compiled: Compiled, given: unknown): MaybePromise<unknown> {
   const { limits } = call.core.settings;
   const parse: MaybePromise<Parse> = compiled.input
     ? compiled.input.parseInput(given, limits, FORM_POLICY)
-    : { value: given };
+    : { value: copyJson(given) };
   return andThen(parse, (parsed) => {
     if (parsed.problems !== undefined) throw invalidParams(describeArguments(compiled, parsed.problems));
     return parsed.value;
@@ -29,12 +30,13 @@ export function describeArguments({ label }: Compiled, problems: string): string
 
 /** Parses the arguments, asks, then runs the handler: here, or as a task. */
 export function invoke(call: Call, invocation: Invocation): MaybePromise<Result> {
-  const { definition } = invocation.compiled;
+  const { compiled, given } = invocation;
+  const { definition } = compiled;
   call.channel.begin?.(call, definition.streaming === true);
   const proceed = runsAsTask(call, definition as ToolDefinition) ? startTask : runHandler;
   const outcome = definition.ask
     ? converse(call, invocation, proceed)
-    : andThen(invocation.parse(invocation.given), (args) => proceed(call, invocation, args));
+    : andThen(invocation.parse(safeToParse(compiled, given)), (args) => proceed(call, invocation, args));
   return withDeadline(call, invocation, outcome);
 }
 

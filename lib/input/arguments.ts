@@ -1,0 +1,25 @@
+// Each round of a call starts from the arguments as they were sent, and sealed state is bound to them.
+// So user code must never hold a part of the request itself.
+import type { Compiled } from '../define/compiled.js';
+import type { CompiledSchema } from '../schema/compiled.js';
+import { walkSchema } from '../schema/walk.js';
+import { copyJson, memoize, type JsonObject } from '../support/objects.js';
+
+const DESCRIBING_KEYWORDS = ['type', 'const', 'enum', 'anyOf', 'oneOf', 'allOf', '$ref'];
+
+/** Parsing copies what a schema describes. What it leaves open, as `z.any()` does, is handed on as it is. */
+const handsOnValues = memoize(({ json, isPlain }: CompiledSchema) => {
+  let hasOpenPlace = false;
+  walkSchema(json, (node) => (hasOpenPlace ||= isOpen(node)));
+  return hasOpenPlace && !isPlain;
+});
+
+function isOpen(node: JsonObject): boolean {
+  if (node.additionalProperties === true || (node.type === 'array' && !node.items)) return true;
+  return !DESCRIBING_KEYWORDS.some((keyword) => keyword in node);
+}
+
+/** `given`, or a copy if the parsed arguments would share objects with it. */
+export function safeToParse({ input }: Compiled, given: JsonObject): JsonObject {
+  return input && handsOnValues(input) ? copyJson(given) : given;
+}
