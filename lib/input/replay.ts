@@ -28,6 +28,7 @@ export class Replay {
   digests: Record<string, string> = {};
   readonly #id = Symbol('replay');
   readonly #state: DialogueState;
+  readonly #onLateQuestion: () => void;
   readonly #seen = new Map<string, { digest: string; times: number }>();
   readonly #computed = new Map<string, Promise<unknown>>();
   readonly #working = new Set<Promise<unknown>>();
@@ -35,9 +36,12 @@ export class Replay {
   #failure: { error: unknown } | undefined;
   #isBlocked = false;
   #isOver = false;
+  #hasSucceeded = false;
 
-  constructor(state: DialogueState) {
+  /** A late question comes from work that `ask` did not await, when no further replay could put it. */
+  constructor(state: DialogueState, onLateQuestion: () => void) {
     this.#state = state;
+    this.#onLateQuestion = onLateQuestion;
   }
 
   get isComplete(): boolean {
@@ -52,6 +56,7 @@ export class Replay {
       if (this.#isBlocked) await nextTurn();
       while (this.#working.size > 0 && !this.#failure) await Promise.allSettled(this.#working).then(nextTurn);
       if (this.#failure) throw this.#failure.error;
+      this.#hasSucceeded = this.isComplete;
       return answers;
     } finally {
       this.#isOver = true;
@@ -64,8 +69,9 @@ export class Replay {
       this.#block({ error });
       throw error;
     }
+    if (this.#hasSucceeded) this.#onLateQuestion();
+    if (this.#isOver) return new Promise(ignore);
     return new Promise((resolve) => {
-      if (this.#isOver) return;
       const answer = async (): Promise<void> => {
         const response = this.#lookUp(key, build());
         if (response) resolve(await read(copyJson(response) as never));

@@ -71,13 +71,20 @@ export async function converse(call: Call, invocation: Invocation, proceed: Step
   const dialogue = Dialogue.of(call);
   let isRepeat = dialogue.isResumed && (await dialogue.isSpent(call));
   if (isRepeat || !dialogue.isResumed) dialogue.restart();
+  const warnOfLateQuestion = (): void =>
+    call.core.warnOnce(
+      `${compiled.label} put a question after "ask" had returned, so it was never sent. Await it in "ask".`,
+    );
 
   for (;;) {
     const args = await freshArguments(invocation);
     if (call.abortReason) throw call.abortReason;
-    const replay = new Replay(dialogue.state);
+    const replay = new Replay(dialogue.state, warnOfLateQuestion);
     const answers = await replay.run(() => compiled.definition.ask!(args, askContext(call, replay)));
     if (call.abortReason) throw call.abortReason;
+    if (isInputRequired(answers)) {
+      throw new TypeError('"ask" returned inputRequired(), which is for handlers. Await ctx.elicit() and the like.');
+    }
     if (!replay.isComplete) {
       const suspended = await askClient(call, compiled, replay.requests, replay.digests);
       if (suspended) return suspended;

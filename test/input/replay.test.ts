@@ -1,7 +1,8 @@
 import { expect } from 'chai';
+import { inputRequired } from 'plain-mcp';
 import { z } from 'zod';
 import { startHttp } from '../support/server.js';
-import { sleep } from '../support/wait.js';
+import { gate, sleep, until } from '../support/wait.js';
 import { ERAS, ROOTS, SAID, YES, accept, nameWay, round, startCaller, textOf } from './callers.js';
 
 const NAME = { message: 'Who?', schema: z.object({ name: z.string() }) };
@@ -84,6 +85,20 @@ for (const way of ERAS) {
       });
     }
 
+    it('warns of a question that comes after ask has returned, but not of one that follows an open question', async () => {
+      const lookUp = gate();
+      const late = (ctx, key) => lookUp.opened.then(() => ctx.confirm(key, 'Sure?'));
+      const waiting = await run(
+        (_args, ctx) => Promise.all([ctx.confirm('a', 'A?'), late(ctx, 'b')]),
+        () => ({}),
+      );
+      const forgetful = await run((_args, ctx) => void late(ctx, 'sure'));
+      lookUp.open();
+      const { message } = await until(() => forgetful.logged[0]);
+      expect(message).to.include('Tool "tool"').and.include('after "ask" had returned');
+      expect(waiting.logged).to.deep.equal([]);
+    });
+
     it('gives a declined form to ask, without its content', async () => {
       const answer = () => ({ action: 'decline', content: { name: 5 } });
       expect((await run((_args, ctx) => ctx.elicit('who', NAME), answer)).runs).to.deep.equal([{ action: 'decline' }]);
@@ -164,6 +179,7 @@ for (const way of ERAS) {
       ['cannot carry the Map', (ctx) => ctx.once('map', () => new Map([[1, 2]]))],
       ['inside once()', (ctx) => ctx.once('n', () => ctx.confirm('a', 'A?'))],
       ['inside once()', (ctx) => ctx.once('n', () => sleep(1).then(() => ctx.confirm('a', 'A?'))).catch(() => 1)],
+      ['returned inputRequired', () => inputRequired({ inputRequests: { a: inputRequired.elicit(NAME) } })],
       ['"maxTokens"', (ctx) => ctx.sample('a', { messages: [] })],
       ['absolute "url"', (ctx) => ctx.elicitUrl('a', { message: 'Go.', url: '/login' })],
       [
