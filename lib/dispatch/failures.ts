@@ -23,7 +23,7 @@ export function answerFailure(call: Call, error: unknown): Result {
 }
 
 /** Logs an unexpected throw, and gives the message that a client may see. */
-export function reportFault({ settings }: Core, error: unknown, fields: JsonObject): string {
+function reportFault({ settings }: Core, error: unknown, fields: JsonObject): string {
   const reference = randomId().slice(0, 12);
   settings.logger.error({ reference, ...fields, ...errorFields(error) }, 'A request failed unexpectedly.');
   return `${settings.exposeErrors ? messageOf(error) : 'Internal error'} (reference ${reference})`;

@@ -92,7 +92,8 @@ export function formFor({ forms, version }: Revision, form: JsonObject): JsonObj
       enum: options.map((option) => option.const),
       enumNames: options.map(({ title }) => title),
     };
-    return { ...omit(field, 'oneOf', field.type === 'boolean' ? '' : 'default'), ...choices };
+    const unknownKeywords = field.type === 'boolean' ? ['oneOf'] : ['oneOf', 'default'];
+    return { ...omit(field, ...unknownKeywords), ...choices };
   });
   return { ...omit(form, '$schema'), properties };
 }

@@ -51,10 +51,6 @@ const METHODS = new Map<string, Method>([
   ['tasks/cancel', { run: cancelTask, exists: tasks, isControl: true, passesDrain: true }],
 ]);
 
-export function isKnownMethod(name: string): boolean {
-  return METHODS.has(name);
-}
-
 export function findMethod(call: Call): Method {
   const method = METHODS.get(call.request.method);
   if (method?.exists(call)) return method;

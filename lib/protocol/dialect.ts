@@ -19,7 +19,7 @@ export function dialectOf(revision: Revision, keepsUiMeta: boolean): Dialect {
   return DIALECTS.get(revision)![Number(keepsUiMeta)]!;
 }
 
-export function metaFor({ revision, keepsUiMeta }: Dialect, meta: JsonObject | undefined): JsonObject | undefined {
+function metaFor({ revision, keepsUiMeta }: Dialect, meta: JsonObject | undefined): JsonObject | undefined {
   if (revision.itemMeta) return meta;
   return keepsUiMeta && meta?.ui !== undefined ? { ui: meta.ui } : undefined;
 }

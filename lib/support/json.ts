@@ -22,7 +22,7 @@ export function withoutNulls<T extends object>(object: T): T {
   return object;
 }
 
-export function assertNothingLost(value: unknown): void {
+function assertNothingLost(value: unknown): void {
   const loss = findLoss(value);
   if (!loss) return;
   const place = loss.path.length > 0 ? ` at "${loss.path.join('.')}"` : '';
