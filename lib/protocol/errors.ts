@@ -28,8 +28,9 @@ export class McpError extends Error {
 
   constructor(code: number, message: string, data?: unknown) {
     // Clients drop a reply with any other code, and wait for their timeout.
-    if (!Number.isInteger(code))
+    if (!Number.isInteger(code)) {
       throw new TypeError('McpError takes a whole number as its code, and then the message.');
+    }
     super(message);
     this.code = code;
     this.data = data;
