@@ -4,6 +4,7 @@ import type { Dialect } from '../protocol/dialect.js';
 import type { ClientCapabilities } from '../protocol/types.js';
 import { compileSchema, type CompiledSchema } from '../schema/compiled.js';
 import { withObjectRoot } from '../schema/portable.js';
+import { withoutNulls } from '../support/json.js';
 import { isObject, isStringList, messageOf, toList, type JsonObject } from '../support/objects.js';
 import * as rules from '../support/rules.js';
 import type { Completer, Definition, ToolDefinition } from './types.js';
@@ -30,13 +31,19 @@ export const COMPLETE_RULE = rules.rule(
   (value) => isObject(value) && Object.values(value).every((completer) => typeof completer === 'function'),
 );
 
+/** For a key that only describes, where a database row's `null` can safely count as absent. */
+export const orNull = (base: rules.Rule): rules.Rule => ({
+  ...base,
+  test: (value) => value === null || base.test(value),
+});
+
 export const COMMON_RULES = {
   name: rules.required(rules.nonEmptyString),
-  title: rules.string,
-  description: rules.string,
-  icons: ICONS_RULE,
-  annotations: rules.object,
-  _meta: rules.object,
+  title: orNull(rules.string),
+  description: orNull(rules.string),
+  icons: orNull(ICONS_RULE),
+  annotations: orNull(rules.object),
+  _meta: orNull(rules.object),
   input: rules.elsewhere(['inputSchema', 'argsSchema', 'arguments', 'parameters', 'schema'], SCHEMA_RULE),
   handler: rules.elsewhere(['execute', 'run', 'callback'], rules.required(rules.callable)),
   ask: rules.callable,
@@ -86,7 +93,10 @@ export abstract class Compiled<D extends Definition = Definition> {
   /** The listing entry as JSON, made once for each dialect. */
   entry(dialect: Dialect): string {
     let entry = this.#entries?.get(dialect);
-    if (!entry) (this.#entries ??= new Map()).set(dialect, (entry = JSON.stringify(this.describe(dialect))));
+    if (!entry) {
+      entry = JSON.stringify(withoutNulls(this.describe(dialect)));
+      (this.#entries ??= new Map()).set(dialect, entry);
+    }
     return entry;
   }
 

@@ -2,7 +2,7 @@ import { resourceInfoFor, type Dialect } from '../protocol/dialect.js';
 import { requiredOf } from '../schema/walk.js';
 import { memoize, type JsonObject } from '../support/objects.js';
 import * as rules from '../support/rules.js';
-import { CACHE_HINT_RULES, COMMON_RULES, COMPLETE_RULE, Compiled } from './compiled.js';
+import { CACHE_HINT_RULES, COMMON_RULES, COMPLETE_RULE, Compiled, orNull } from './compiled.js';
 import type { ResourceDefinition } from './types.js';
 import { UriTemplate } from './uri-template.js';
 
@@ -17,19 +17,21 @@ const RESOURCE_RULES = {
     'a template with variables, such as "note://{id}". For one without, use "uri"',
     (value) => typeof value === 'string' && /[{}]/.test(value),
   ),
-  annotations: rules.objectOf({
-    audience: rules.rule(
-      'an array of "user" and "assistant"',
-      (value) => Array.isArray(value) && value.every(rules.oneOf('user', 'assistant').test),
-    ),
-    priority: rules.rule('a number from 0 to 1', (value) => typeof value === 'number' && value >= 0 && value <= 1),
-    lastModified: rules.rule(
-      'an ISO 8601 date-time such as "2026-01-31T09:00:00Z"',
-      (value) => typeof value === 'string' && /^\d{4}-\d\d-\d\dT.+(Z|[+-]\d\d:\d\d)$/.test(value),
-    ),
-  }),
-  mimeType: rules.nonEmptyString,
-  size: rules.integer(0),
+  annotations: orNull(
+    rules.objectOf({
+      audience: rules.rule(
+        'an array of "user" and "assistant"',
+        (value) => Array.isArray(value) && value.every(rules.oneOf('user', 'assistant').test),
+      ),
+      priority: rules.rule('a number from 0 to 1', (value) => typeof value === 'number' && value >= 0 && value <= 1),
+      lastModified: rules.rule(
+        'an ISO 8601 date-time such as "2026-01-31T09:00:00Z"',
+        (value) => typeof value === 'string' && /^\d{4}-\d\d-\d\dT.+(Z|[+-]\d\d:\d\d)$/.test(value),
+      ),
+    }),
+  ),
+  mimeType: orNull(rules.nonEmptyString),
+  size: orNull(rules.integer(0)),
   list: rules.callable,
   complete: COMPLETE_RULE,
 };

@@ -5,7 +5,7 @@ import { headerArguments, type HeaderArgument } from '../schema/headers.js';
 import { wrapAsResult } from '../schema/portable.js';
 import { memoize, type JsonObject } from '../support/objects.js';
 import * as rules from '../support/rules.js';
-import { COMMON_RULES, Compiled, SCHEMA_RULE } from './compiled.js';
+import { COMMON_RULES, Compiled, SCHEMA_RULE, orNull } from './compiled.js';
 import type { ToolDefinition } from './types.js';
 
 export const RATE_LIMIT_RULE = rules.objectOf({
@@ -20,13 +20,15 @@ export const RATE_LIMIT_RULE = rules.objectOf({
 
 const TOOL_RULES = {
   ...COMMON_RULES,
-  annotations: rules.objectOf({
-    title: rules.string,
-    readOnlyHint: rules.boolean,
-    destructiveHint: rules.boolean,
-    idempotentHint: rules.boolean,
-    openWorldHint: rules.boolean,
-  }),
+  annotations: orNull(
+    rules.objectOf({
+      title: rules.string,
+      readOnlyHint: rules.boolean,
+      destructiveHint: rules.boolean,
+      idempotentHint: rules.boolean,
+      openWorldHint: rules.boolean,
+    }),
+  ),
   output: rules.elsewhere(['outputSchema'], SCHEMA_RULE),
   task: rules.oneOf(true, false, 'required'),
   rateLimit: rules.either(RATE_LIMIT_RULE, rules.oneOf(false)),
@@ -64,7 +66,7 @@ export class CompiledTool extends Compiled<ToolDefinition> {
 
   #annotations(): ToolAnnotations | undefined {
     const { title, annotations } = this.definition;
-    return title === undefined ? annotations : { ...annotations, title: annotations?.title ?? title };
+    return typeof title === 'string' ? { ...annotations, title: annotations?.title ?? title } : annotations;
   }
 }
 

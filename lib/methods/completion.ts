@@ -70,8 +70,10 @@ function ownCompleter({ definition, input }: Compiled, name: string): Completer 
   return (value) => texts.filter((choice) => choice.toLowerCase().startsWith(value.toLowerCase()));
 }
 
-function completionResult(values: readonly string[]): Result {
-  if (!Array.isArray(values)) throw new TypeError('A completer must return an array of strings.');
+function completionResult(given: readonly string[]): Result {
+  if (!Array.isArray(given)) throw new TypeError('A completer must return an array of strings.');
+  const values = given.filter((value) => value !== null && value !== undefined);
   const shown = values.slice(0, MOST_VALUES).map(String);
+  if (shown.includes('[object Object]')) throw new TypeError('A completer must return an array of strings, not rows.');
   return { completion: { values: shown, total: values.length, hasMore: values.length > shown.length } };
 }

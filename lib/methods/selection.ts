@@ -31,16 +31,25 @@ export function roomLeft(size: number | undefined, { isShown }: Selection<unknow
   return size && Math.max(0, size - isShown.filter(Boolean).length);
 }
 
+/** A key such as a number or an ObjectId is its text. A date would lose its milliseconds, and so skip or repeat rows. */
+function cursorText(cursor: unknown): string | undefined {
+  if (cursor === undefined || cursor === null || cursor === false || cursor === '') return undefined;
+  const text = (cursor as { toString(): string }).toString();
+  if (!(cursor instanceof Date) && text !== '[object Object]') return text;
+  throw new TypeError("A repository's nextCursor must be a string. Use toISOString() or JSON.stringify().");
+}
+
 function select<D extends Definition>(call: Call, source: Source<D>, request: PageRequest): MaybePromise<Selection<D>> {
   const page = source.read ? source.read(request) : andThen(source.repository.list(request, call.ctx), toPage);
-  return andThen(page, ({ items, nextCursor }) => {
-    if (request.cursor !== undefined && nextCursor?.toString() === request.cursor) {
+  return andThen(page, ({ items, nextCursor: given }) => {
+    const nextCursor = cursorText(given);
+    if (nextCursor !== undefined && nextCursor === request.cursor) {
       throw new TypeError("A repository's list gave back the cursor that it was asked for, so it would never end.");
     }
     return andThen(all(items.map((item) => (source.belongs?.(item) ?? true) && canSee(call, item))), (isShown) => ({
       items,
       isShown,
-      nextCursor: nextCursor?.toString(),
+      nextCursor,
     }));
   });
 }

@@ -17,5 +17,7 @@ export function isProtocolResult(value: JsonObject, ownKeys: readonly string[], 
   }
   if (!isWellFormed) return false;
   const isResultKey = (key: string): boolean => key === '_meta' || ownKeys.includes(key) || ENVELOPE_KEYS.includes(key);
-  return TELLING_KEYS.some((key) => value[key] !== undefined) || Object.keys(value).every(isResultKey);
+  return (
+    TELLING_KEYS.some((key) => value[key] !== undefined && value[key] !== null) || Object.keys(value).every(isResultKey)
+  );
 }

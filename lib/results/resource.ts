@@ -41,7 +41,7 @@ export function listedResource(row: unknown, template: ResourceDefinition): Reso
     name: textOf(name ?? uri),
     title: textOf(title),
     description: textOf(description),
-    mimeType: mimeType ?? template.mimeType,
+    mimeType: mimeType ?? template.mimeType ?? undefined,
     size: Number.isFinite(bytes) ? bytes : undefined,
     icons,
     annotations,

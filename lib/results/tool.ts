@@ -18,7 +18,7 @@ export function errorResult(message: string): JsonObject {
 /** Turns whatever a tool's handler returned into the result for one caller. */
 export function toolResult(value: unknown, tool: CompiledTool, dialect: Dialect, limits: Limits): MaybePromise<Result> {
   const given = typeof value === 'object' && value !== null ? asResult(value, tool) : undefined;
-  if (given?.isError) return finish(given, undefined, false, dialect);
+  if (given?.isError) return failedResult(value, given, tool, dialect, limits);
   if (!tool.output) {
     if (given) return finish(given, given.structuredContent, !isObject(given.structuredContent), dialect);
     return value === undefined ? { content: [] } : new Serialized(textContent(asText(value)));
@@ -28,6 +28,21 @@ export function toolResult(value: unknown, tool: CompiledTool, dialect: Dialect,
     const isWrapped = tool.wrapsOutput(dialect);
     return given ? finish(given, parse.value, isWrapped, dialect) : structuredResult(parse.value, isWrapped, dialect);
   });
+}
+
+/** A record whose `output` has an `isError` field is still an error, but shows no more than `output` declares. */
+function failedResult(
+  value: unknown,
+  given: ToolResult,
+  { output }: CompiledTool,
+  dialect: Dialect,
+  limits: Limits,
+): MaybePromise<Result> {
+  const asGiven = (): Result => finish(given, undefined, false, dialect);
+  if (!output?.shape.properties.has('isError') || isListOf((value as ToolResult).content, isBlock)) return asGiven();
+  return andThen(output.parseOutput(value, limits), (parse) =>
+    parse.problems === undefined ? errorResult(toJson(parse.value)) : asGiven(),
+  );
 }
 
 /** The protocol result that a value stands for, or `undefined` if it is data. */
@@ -58,12 +73,12 @@ function asResult(value: object, tool: CompiledTool): ToolResult | undefined {
   return isError === true ? errorResult(typeof content === 'string' ? content : toJson(value)) : undefined;
 }
 
-/** One block from the helpers shows that the things beside it are content too. */
+/** One block from the helpers shows that the things beside it are content too, or what a condition left of some. */
 function asBlocks(value: unknown): ContentBlock[] | undefined {
   const items = toList(value);
   if (!items.some(isHelperBlock)) return undefined;
   const toBlock = (item: unknown): ContentBlock => (isBlock(item) ? item : { type: 'text', text: asText(item) });
-  return items.filter((item) => item !== undefined).map(toBlock);
+  return items.filter((item) => item !== undefined && item !== null && item !== false).map(toBlock);
 }
 
 function asText(value: unknown): string {
