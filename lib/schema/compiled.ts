@@ -11,7 +11,15 @@ import { portableSchema } from './portable.js';
 import { repair, type Reach, type RepairPolicy } from './repair.js';
 import { Shape } from './shape.js';
 import { adaptStandard } from './standard.js';
-import { FALLBACK_MARK, formatPath, type Adapted, type Direction, type Outcome, type Schema } from './types.js';
+import {
+  FALLBACK_MARK,
+  formatPath,
+  type Adapted,
+  type Direction,
+  type Issue,
+  type Outcome,
+  type Schema,
+} from './types.js';
 import { dropUnknownKeys } from './unknown-keys.js';
 import { adaptZod, type ZodSchema } from './zod.js';
 
@@ -56,19 +64,19 @@ export class CompiledSchema {
     validate = this.#adapted.validate,
   ): MaybePromise<Parse> {
     let budget: Limits | undefined;
-    const repairIn = (given: unknown, reach: Reach): unknown =>
-      policy ? repair(given, this.shape, reach, policy, (budget ??= { ...limits })) : given;
+    const repairIn = (given: unknown, issues: readonly Issue[], reach: Reach): unknown =>
+      policy ? repair(given, issues, this.shape, reach, policy, (budget ??= { ...limits })) : given;
     const attempt = (given: unknown, reaches: readonly Reach[]): MaybePromise<Parse> =>
       andThen(this.#checkInput(given, limits, validate), (outcome) => {
         for (let at = 0; outcome.issues && at < reaches.length; at++) {
-          const repaired = repairIn(given, reaches[at]!);
+          const repaired = repairIn(given, outcome.issues, reaches[at]!);
           if (repaired !== given) return attempt(repaired, reaches.slice(at + 1));
         }
         return this.#conclude(outcome, given, limits);
       });
     // A fallback would swallow the failure that leads to a repair.
     this.#hasFallbacks ??= JSON.stringify(this.#adapted.json).includes(FALLBACK_MARK);
-    return attempt(this.#hasFallbacks ? repairIn(value, 'under fallbacks') : value, REACHES_AFTER_FAILURE);
+    return attempt(this.#hasFallbacks ? repairIn(value, [], 'under fallbacks') : value, REACHES_AFTER_FAILURE);
   }
 
   parseInputNow(value: unknown, limits: Limits, policy: RepairPolicy): Parse {

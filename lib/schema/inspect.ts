@@ -3,13 +3,11 @@ import { looseName } from '../support/near-miss.js';
 import { isObject, type JsonObject } from '../support/objects.js';
 import { mustBe } from './issues.js';
 import type { Shape } from './shape.js';
+import { DECIMAL, NOT_A_DATE, toDate } from './text.js';
 import type { Issue } from './types.js';
 
-const DATE_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/i;
-const DECIMAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
 const BOOLEAN = /^(?:(true|1)|false|0)$/i;
 const UNSAFE_INTEGER = `must be a whole number from -${Number.MAX_SAFE_INTEGER} to ${Number.MAX_SAFE_INTEGER}`;
-const NOT_A_DATE = 'must be an ISO 8601 date-time with its offset, such as 2026-01-31T09:00:00Z';
 
 export class Inspection {
   readonly issues: Issue[] = [];
@@ -26,7 +24,9 @@ export class Inspection {
     if (shape.isCoerced && !isPreprocessed && !shape.fits(value)) return this.#coerce(value, shape);
     if (typeof value === 'string') {
       if (!shape.isDate || shape.choices.includes(value)) return value;
-      return toDate(value) ?? this.#refuse(value, NOT_A_DATE);
+      // A preprocess step may know other forms, but coercion would guess: "5" is a day in 2001 to it.
+      const isForTheStep = isPreprocessed && (!shape.isCoerced || value.trim() === '');
+      return toDate(value) ?? (isForTheStep ? value : this.#refuse(value, NOT_A_DATE));
     }
     if (typeof value === 'number') {
       if (Number.isSafeInteger(isPreprocessed ? Math.trunc(value) : value)) return value;
@@ -101,12 +101,4 @@ function misspeltKey(value: JsonObject, key: string, shape: Shape): string | und
   const meant = shape.nearMiss(key);
   if (meant === undefined || value[meant] === undefined) return meant;
   return looseName(meant) === looseName(key) && value[meant] !== value[key] ? meant : undefined;
-}
-
-function toDate(text: string): Date | undefined {
-  const day = DATE_TIME.exec(text)?.[1];
-  if (!day) return undefined;
-  const date = new Date(text);
-  // `Date` would turn February 30 into a day in March.
-  return !Number.isNaN(date.getTime()) && new Date(day).toJSON()?.startsWith(day) ? date : undefined;
 }

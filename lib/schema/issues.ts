@@ -1,6 +1,7 @@
 import { nameLimit, type Limits } from '../config/limits.js';
 import { valueAt } from '../support/objects.js';
 import type { Shape } from './shape.js';
+import { NOT_A_DATE, toDate } from './text.js';
 import { formatPath, type Failure, type Issue } from './types.js';
 
 const LONGEST_LINE = 400;
@@ -22,10 +23,12 @@ export function describeIssues({ issues, isPartial }: Failure, value: unknown, s
 
 function advise({ path, message }: Issue, root: unknown, rootShape: Shape): string {
   const key = path.at(-1);
-  if (typeof key !== 'string') return message;
+  if (key === undefined) return message;
   const value = valueAt(root, path);
   const parent = rootShape.at(path.slice(0, -1), root);
   const shape = parent.child(key);
+  if (shape.isDate && typeof value === 'string' && !shape.choices.includes(value) && !toDate(value)) return NOT_A_DATE;
+  if (typeof key === 'number') return message;
   if (value === undefined && parent.required.has(key)) return `is required. Send ${expectation(shape)}.`;
   if (value !== null || shape.allows('null')) return message;
   return `must not be null. Send ${expectation(shape)}${parent.required.has(key) ? '' : ', or leave it out'}.`;

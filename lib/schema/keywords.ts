@@ -33,6 +33,17 @@ export function propertyOf(node: JsonObject, name: string): unknown {
   return own(propertiesOf(node), name) ?? (requiredOf(node).includes(name) && node.additionalProperties);
 }
 
+/** The schemas in `patternProperties`, each with the test of its keys. */
+export function keyPatternsOf({ patternProperties }: JsonObject): [RegExp, unknown][] {
+  return Object.entries(isObject(patternProperties) ? patternProperties : {}).map(([pattern, schema]) => {
+    try {
+      return [new RegExp(pattern, 'u'), schema];
+    } catch {
+      return [new RegExp(pattern), schema];
+    }
+  });
+}
+
 export function tupleOf(node: JsonObject): unknown[] {
   return [node.prefixItems, node.items].find(Array.isArray) ?? [];
 }

@@ -50,6 +50,12 @@ function unmappable(type: string, location: string[]): Error {
   );
 }
 
+/** JSON Schema has no flags, so clients would hold a result to a stricter pattern than the server does, and reject it. */
+export function dropFlaggedPatterns(node: JsonObject, patterns: unknown[]): void {
+  if (!patterns.some((pattern) => pattern instanceof RegExp && /[ims]/.test(pattern.flags))) return;
+  for (const part of [node, ...subschemasOf(node.allOf)]) delete part.pattern;
+}
+
 /** A part of an intersection must admit the keys of the other parts, or no value fits. */
 function opened(part: JsonObject): JsonObject {
   const open = part.additionalProperties === false ? omit(part, 'additionalProperties') : part;

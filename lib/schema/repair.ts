@@ -3,9 +3,11 @@ import type { Limits } from '../config/limits.js';
 import { countValuesInText } from '../protocol/json-limits.js';
 import { isObject, typeOf } from '../support/objects.js';
 import { Shape } from './shape.js';
+import { DECIMAL } from './text.js';
+import type { Issue } from './types.js';
 
 /** Spares most other text a thrown `SyntaxError`, which adds up over a long array. */
-const JSON_START = /^\s*([[{\d-]|true|false|null)/i;
+const JSON_START = /^\s*([[{]|true|false|null)/i;
 
 export interface RepairPolicy {
   /** A blank in any optional field may mean "left out", because the call changes nothing. */
@@ -23,13 +25,22 @@ export const FORM_POLICY: RepairPolicy = { isReadOnly: true, isFromForm: true };
 export type Reach = 'under fallbacks' | 'outside preprocess' | 'everywhere';
 
 /** The same `value` if there was nothing to repair, otherwise a copy. Text that is parsed draws on `budget.values`. */
-export function repair(value: unknown, shape: Shape, reach: Reach, policy: RepairPolicy, budget: Limits): unknown {
+export function repair(
+  value: unknown,
+  issues: readonly Issue[],
+  shape: Shape,
+  reach: Reach,
+  policy: RepairPolicy,
+  budget: Limits,
+): unknown {
   const isSpared = (place: Shape): boolean => place.isPreprocessed && reach !== 'everywhere';
-  // Until validation has failed, an empty string may be a good value.
-  const blanks = policy.isFromForm && reach !== 'under fallbacks' ? [null, ''] : [null];
+  // An empty string is a good value, unless validation has failed on it or on the form as a whole.
+  const blamed = new Set(policy.isFromForm ? issues.map(({ path }) => path.at(-1)) : []);
+  const isBlank = (given: unknown, key: string): boolean =>
+    given === null || (given === '' && (blamed.has(key) || blamed.has(undefined)));
 
   function meansAbsent(given: unknown, parent: Shape, key: string): boolean {
-    if (!blanks.includes(given as null)) return false;
+    if (!isBlank(given, key)) return false;
     const place = parent.child(key);
     if (isSpared(place) || (given === null && place.allows('null'))) return false;
     return place.hasDefault || (policy.isReadOnly && !parent.required.has(key));
@@ -59,7 +70,10 @@ export function repair(value: unknown, shape: Shape, reach: Reach, policy: Repai
 }
 
 function fromText(text: string, shape: Shape, budget: Limits): unknown {
-  if (shape.fits(text) || !JSON_START.test(text)) return text;
+  if (shape.isDate && text === 'null' && shape.allows('null') && !shape.choices.includes(text)) return null;
+  if (shape.fits(text)) return text;
+  if (shape.allows('number') && DECIMAL.test(text)) return Number(text);
+  if (!JSON_START.test(text)) return text;
   try {
     budget.values -= countValuesInText(text, budget);
     const parsed: unknown = JSON.parse(/^(true|false)$/i.test(text) ? text.toLowerCase() : text);

@@ -1,6 +1,16 @@
 import { nearMissAmong } from '../support/near-miss.js';
 import { isObject, typeOf, valueAt, type JsonObject } from '../support/objects.js';
-import { allowsOtherKeys, choicesOf, elementOf, isNever, namesKeys, propertyOf, tupleOf, typesOf } from './keywords.js';
+import {
+  allowsOtherKeys,
+  choicesOf,
+  elementOf,
+  isNever,
+  keyPatternsOf,
+  namesKeys,
+  propertyOf,
+  tupleOf,
+  typesOf,
+} from './keywords.js';
 import { COERCE_MARK, DATE_MARK, FALLBACK_MARK, PREPROCESS_MARK, type Path } from './types.js';
 import { propertiesOf, requiredOf, resolveReference, subschemasOf } from './walk.js';
 
@@ -50,6 +60,7 @@ export class Shape {
   #nearMiss: ((name: string) => string | undefined) | undefined;
   #elements: Shape[] | undefined;
   #otherValues: Shape | undefined;
+  #keyPatterns: [RegExp, unknown][] | undefined;
 
   constructor(root: JsonObject, nodes: JsonObject[] = [root], known = new Shapes(), ruledOut: JsonObject[] = []) {
     this.#root = root;
@@ -134,9 +145,7 @@ export class Shape {
 
   /** The shape of an object's value or an array's element. */
   child(key: string | number): Shape {
-    if (typeof key === 'string') {
-      return this.properties.get(key) ?? (this.#otherValues ??= this.#child((node) => node.additionalProperties));
-    }
+    if (typeof key === 'string') return this.properties.get(key) ?? this.#undeclaredChild(key);
     // One shape for each place in a tuple, and a last one for the rest.
     this.#elements ??= Array.from(
       { length: Math.max(0, ...this.#nodes.map((node) => tupleOf(node).length)) + 1 },
@@ -154,6 +163,15 @@ export class Shape {
 
   get #allowsAnyText(): boolean {
     return !this.types || this.openTypes.has('string');
+  }
+
+  #undeclaredChild(key: string): Shape {
+    this.#keyPatterns ??= this.#nodes.flatMap(keyPatternsOf);
+    if (this.#keyPatterns.length > 0) {
+      const matched = this.#keyPatterns.filter(([pattern]) => pattern.test(key)).map(([, schema]) => schema);
+      if (matched.length > 0) return this.#known.get(this.#root, subschemasOf(matched));
+    }
+    return (this.#otherValues ??= this.#child((node) => node.additionalProperties));
   }
 
   #follow(node: JsonObject): JsonObject {
@@ -183,7 +201,7 @@ export class Shape {
     this.#unions.push(...unions);
     const parts = [...target, ...unions.flat(), ...subschemasOf(node.allOf)];
     const leaves = parts.flatMap((part) => this.#collect(part));
-    const dependents = isObject(node.dependentSchemas) ? Object.values(node.dependentSchemas) : [];
+    const dependents = [node.dependentSchemas, node.dependencies].filter(isObject).flatMap(Object.values<unknown>);
     for (const conditional of subschemasOf([node.then, node.else, ...dependents])) this.#collect(conditional);
     return typesOf(node) || parts.length === 0 ? [node] : leaves;
   }

@@ -1,11 +1,18 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { andThen } from '../support/async.js';
-import type { JsonObject } from '../support/objects.js';
+import { isObject, type JsonObject } from '../support/objects.js';
+import { dropFlaggedPatterns } from './portable.js';
 import { DATE_SCHEMA, FALLBACK_MARK, UNMAPPABLE_MARK, type Adapted, type Direction, type Outcome } from './types.js';
+import { propertiesOf } from './walk.js';
+
+interface ValibotSchema extends Partial<Record<'wrapped' | 'item' | 'value', ValibotSchema>> {
+  type: string;
+  entries?: Record<string, ValibotSchema>;
+}
 
 interface ValibotConversion {
-  valibotSchema: { type: string; fallback?: unknown };
-  valibotAction: { type: string };
+  valibotSchema: ValibotSchema;
+  valibotAction: { type: string; requirement?: unknown };
   jsonSchema: JsonObject;
   errors?: unknown[];
 }
@@ -26,13 +33,17 @@ const LIBRARY_OPTIONS: Record<string, (direction: Direction) => JsonObject> = {
     errorMode: 'ignore',
     overrideSchema({ valibotSchema, jsonSchema, errors }: ValibotConversion): JsonObject | undefined {
       const { type } = valibotSchema;
-      if ('fallback' in valibotSchema) jsonSchema[FALLBACK_MARK] = true;
-      if (type === 'date') return { ...DATE_SCHEMA };
+      markFallbacks(valibotSchema, jsonSchema);
+      if (type === 'date') return { ...jsonSchema, ...DATE_SCHEMA };
       if (type === 'loose_object') return { ...jsonSchema, additionalProperties: true };
       return errors && VALIBOT_UNMAPPABLE_TYPES.test(type) ? { [UNMAPPABLE_MARK]: type } : undefined;
     },
-    overrideAction: ({ valibotAction: { type } }: ValibotConversion): JsonObject | undefined =>
-      direction === 'output' && VALIBOT_TYPE_CHANGES.test(type) ? { [UNMAPPABLE_MARK]: 'transform' } : undefined,
+    overrideAction({ valibotAction: { type, requirement }, jsonSchema }: ValibotConversion): JsonObject | undefined {
+      if (direction === 'input') return undefined;
+      if (VALIBOT_TYPE_CHANGES.test(type)) return { [UNMAPPABLE_MARK]: 'transform' };
+      dropFlaggedPatterns(jsonSchema, [requirement]);
+      return undefined;
+    },
   }),
   arktype: () => ({
     fallback: {
@@ -58,8 +69,23 @@ export function adaptStandard(schema: StandardSchemaV1, direction: Direction): A
       libraryOptions: LIBRARY_OPTIONS[standard.vendor]?.(direction),
     }),
     validate: (value) => andThen(standard.validate(value), toOutcome),
-    stripsUnknownKeys: false,
+    stripsUnknownKeys: standard.vendor === 'valibot',
   };
+}
+
+/** The converter never shows a fallback around a pipe, so that one is marked from the schema that holds it. */
+function markFallbacks(schema: ValibotSchema, json: JsonObject): void {
+  const fields = Object.entries(schema.entries ?? {}).map(([key, entry]) => [entry, propertiesOf(json)[key]]);
+  const places = [
+    [schema, json],
+    [schema.wrapped, json],
+    [schema.item, json.items],
+    [schema.value, json.additionalProperties],
+    ...fields,
+  ];
+  for (const [part, node] of places) {
+    if (isObject(part) && 'fallback' in part && isObject(node)) node[FALLBACK_MARK] = true;
+  }
 }
 
 function toOutcome(result: StandardSchemaV1.Result<unknown>): Outcome {

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { isObject, mapValues, valueAt, type JsonObject } from '../support/objects.js';
 
 const SCHEMA_MAPS = new Set(['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions']);
@@ -54,9 +55,25 @@ export function splitPointer(pointer: string): string[] {
 
 /** The target of a local `$ref`. Others are never fetched. */
 export function resolveReference(root: JsonObject, reference: unknown): JsonObject | undefined {
-  if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
-  const target = valueAt(root, splitPointer(reference));
+  if (typeof reference !== 'string') return undefined;
+  if (!/^#(\/|$)/.test(reference)) return findNamed(root, reference);
+  const keys = splitPointer(reference);
+  // A pointer is percent-encoded by the standard, but not by every generator.
+  const target =
+    valueAt(root, keys) ??
+    valueAt(
+      root,
+      keys.map((key) => unescape(key)),
+    );
   return isObject(target) ? target : undefined;
+}
+
+function findNamed(root: JsonObject, name: string): JsonObject | undefined {
+  let found: JsonObject | undefined;
+  walkSchema(root, (node) => {
+    if (node.$id === name || (name.startsWith('#') && node.$anchor === name.slice(1))) found ??= node;
+  });
+  return found;
 }
 
 export function subschemasOf(list: unknown): JsonObject[] {

@@ -1,5 +1,6 @@
 import lazy from '../support/lazy.cjs';
 import { valueAt, type JsonObject } from '../support/objects.js';
+import { dropFlaggedPatterns } from './portable.js';
 import { hasPart, mayRunAsyncCode } from './zod-code.js';
 import { convertZod3 } from './zod3.js';
 import {
@@ -29,7 +30,7 @@ export interface ZodSchema {
   safeParseAsync(value: unknown): Promise<ZodResult>;
   toJSONSchema?(options: object): JsonObject;
   meta?(): unknown;
-  _zod?: { def: JsonObject & { type: string } };
+  _zod?: { def: JsonObject & { type: string; checks?: ZodSchema[] } };
 }
 
 const UNMAPPABLE_TYPES = new Set(['bigint', 'symbol', 'map', 'set', 'nan', 'function', 'custom', 'transform', 'file']);
@@ -66,7 +67,9 @@ function convert(schema: ZodSchema, direction: Direction): JsonObject {
 
 function convertZod4(schema: ZodSchema, direction: Direction): JsonObject {
   const override = ({ zodSchema, jsonSchema }: { zodSchema: ZodSchema; jsonSchema: JsonObject }): void => {
-    const { type, coerce, in: source } = zodSchema._zod!.def;
+    const { type, coerce, in: source, checks = [] } = zodSchema._zod!.def;
+    const patterns = checks.map((check) => check._zod?.def.pattern);
+    if (direction === 'output') dropFlaggedPatterns(jsonSchema, patterns);
     if (coerce) jsonSchema[COERCE_MARK] = true;
     if (type === 'catch') jsonSchema[FALLBACK_MARK] = true;
     if (type === 'pipe' && (source as ZodSchema)._zod!.def.type === 'transform') jsonSchema[PREPROCESS_MARK] = true;

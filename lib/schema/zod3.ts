@@ -1,5 +1,6 @@
 import lazy from '../support/lazy.cjs';
 import { omit, type JsonObject } from '../support/objects.js';
+import { dropFlaggedPatterns } from './portable.js';
 import { COERCE_MARK, DATE_SCHEMA, FALLBACK_MARK, PREPROCESS_MARK, UNMAPPABLE_MARK, type Direction } from './types.js';
 import { hasPart, mayRunAsyncCode } from './zod-code.js';
 
@@ -13,6 +14,7 @@ interface Zod3Definition extends Partial<Record<'schema' | 'in' | 'innerType' | 
   description?: string;
   effect?: { type: string };
   coerce?: boolean;
+  checks?: { regex?: RegExp }[];
   unknownKeys?: string;
   options?: Zod3Schema[];
   getter?: () => Zod3Schema;
@@ -20,6 +22,8 @@ interface Zod3Definition extends Partial<Record<'schema' | 'in' | 'innerType' | 
 }
 
 const UNMAPPABLE_TYPES = new Set(['ZodBigInt', 'ZodSymbol', 'ZodMap', 'ZodSet', 'ZodNaN', 'ZodFunction']);
+const COERCE_FROM_NOTHING = new Set<unknown>(['ZodString', 'ZodBoolean']);
+const ANYTHING_TYPES = new Set(['ZodAny', 'ZodUnknown']);
 const OPTIONAL_TYPES = new Set(['ZodOptional', 'ZodDefault', 'ZodCatch']);
 
 export function convertZod3(schema: object, direction: Direction): JsonObject {
@@ -34,19 +38,27 @@ export function convertZod3(schema: object, direction: Direction): JsonObject {
   }
 
   function override(definition: Zod3Definition): unknown {
-    const { typeName, description, effect, shape } = definition;
+    const { typeName, description, effect, shape, options } = definition;
     Object.values(shape?.() ?? {}).forEach(shield);
     if (typeName === 'ZodDate') return postProcess({ ...DATE_SCHEMA, description }, definition);
+    // The converter would leave out the branch that takes anything.
+    if (options?.some(({ _def }) => ANYTHING_TYPES.has(_def.typeName))) return description ? { description } : {};
     if (direction === 'output' && effect?.type === 'transform') {
       return { [UNMAPPABLE_MARK]: 'transform' };
     }
     return UNMAPPABLE_TYPES.has(typeName) ? { [UNMAPPABLE_MARK]: typeName.slice(3).toLowerCase() } : ignoreOverride;
   }
 
+  function finish(node: JsonObject | undefined, definition: Zod3Definition): JsonObject | undefined {
+    const patterns = definition.checks?.map(({ regex }) => regex) ?? [];
+    if (node && direction === 'output') dropFlaggedPatterns(node, patterns);
+    return postProcess(node, definition);
+  }
+
   try {
     return zodToJsonSchema(
       schema as never,
-      { pipeStrategy: direction, strictUnions: true, override, postProcess } as object,
+      { pipeStrategy: direction, strictUnions: true, override, postProcess: finish } as object,
     ) as JsonObject;
   } finally {
     for (const [field, isOptional] of originals) field.isOptional = isOptional;
@@ -65,10 +77,11 @@ function postProcess(node: JsonObject | undefined, definition: Zod3Definition): 
   return unknownKeys === 'strip' && node.additionalProperties === false ? omit(node, 'additionalProperties') : node;
 }
 
-/** Parsing would run the user's refinements and leave their promises behind, or coerce to `"undefined"` and pass. */
+/** Parsing would run the user's refinements and leave their promises behind, or pass by coercing `undefined`. */
 function canBeAsked(field: Zod3Schema): boolean {
   return (
-    !mayRunAsyncCode(field) && !hasPart(field, (_, { coerce, typeName }) => coerce === true && typeName === 'ZodString')
+    !mayRunAsyncCode(field) &&
+    !hasPart(field, (_, { coerce, typeName }) => coerce === true && COERCE_FROM_NOTHING.has(typeName))
   );
 }
 

@@ -1,7 +1,10 @@
+import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect } from 'chai';
 import { result, text } from 'plain-mcp';
+import * as v from 'valibot';
 import { z } from 'zod';
+import { z as z3 } from 'zod3';
 import { inEachLibrary } from '../support/libraries.js';
 import { VERSIONS, speak } from '../support/speak.js';
 import { MODERN } from '../support/wire.js';
@@ -58,6 +61,25 @@ describe('with an output, only the parsed value leaves', () => {
     expect((await run(output, { role: 'guest', key: 'a' })).reply.structuredContent).to.deep.equal({ role: 'guest' });
   });
 
+  const user = { type: 'object', properties: { id: { type: 'string' } } };
+  const referring = ($ref, $defs) => ({ type: 'object', properties: { owner: { $ref } }, $defs });
+  const INDIRECT = {
+    'an encoded pointer': referring('#/$defs/Row%3CUser%3E', { 'Row<User>': user }),
+    'an $id': referring('User', { user: { ...user, $id: 'User' } }),
+    'an $anchor': referring('#user', { user: { ...user, $anchor: 'user' } }),
+    patternProperties: { type: 'object', patternProperties: { '^(.*)$': user } },
+  };
+  for (const [way, output] of Object.entries(INDIRECT)) {
+    it(`with a JSON Schema that reaches a field through ${way}`, async () => {
+      expect((await run(output, { owner: ROW })).reply.structuredContent).to.deep.equal({ owner: { id: 'a' } });
+    });
+  }
+
+  it('also when its own isError field makes it an error', async () => {
+    const { reply } = await run(z.object({ id: z.string(), isError: z.boolean() }), { ...ROW, isError: true });
+    expect(reply).to.deep.equal({ content: [{ type: 'text', text: '{"id":"a","isError":true}' }], isError: true });
+  });
+
   it('also when what is dropped is not JSON', async () => {
     const { reply } = await run(z.object({ id: z.string() }), { structuredContent: { id: 'a', rowId: 1n } });
     expect(reply.structuredContent).to.deep.equal({ id: 'a' });
@@ -92,6 +114,20 @@ describe('structured output', () => {
       }
     });
   }
+
+  it('fits what is advertised when a pattern has flags, which JSON Schema lacks', async () => {
+    const outputs = [
+      ...[z, z3].flatMap((zod: any) => [
+        zod.object({ color: zod.string().regex(/^#[a-f]+$/i) }),
+        zod.object({ color: zod.string().regex(/^#/).regex(/ab/i) }),
+      ]),
+      toStandardJsonSchema(v.object({ color: v.pipe(v.string(), v.regex(/^#[a-f]+$/i)) })),
+    ];
+    for (const output of outputs) {
+      const { reply, schema } = await run(output, { color: '#ABC' });
+      expect(new Ajv2020().validate(schema, reply.structuredContent), JSON.stringify(schema)).to.equal(true);
+    }
+  });
 
   it('has its defaults filled in, and its dates as strings', async () => {
     const { reply } = await run(z.object({ at: z.date(), tags: z.array(z.string()).default([]) }), { at: new Date(0) });

@@ -1,5 +1,8 @@
+import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import { expect } from 'chai';
+import * as v from 'valibot';
 import { z } from 'zod';
+import { z as z3 } from 'zod3';
 import { inEachLibrary } from '../support/libraries.js';
 import { toolTaking } from '../support/speak.js';
 
@@ -44,6 +47,20 @@ describe('a large input', () => {
     for (const [row, sent] of cases) {
       const { send } = await toolTaking(z.object({ rows: z.array(row) }));
       expect((await send({ rows: many(sent) })).args.rows).to.have.length(6000);
+    }
+  });
+
+  it('is served where a converter hides what the schema takes', async () => {
+    const rowsOf = (row) => toStandardJsonSchema(v.object({ rows: v.array(row) }));
+    const cases = [
+      [rowsOf(v.fallback(v.pipe(v.string(), v.minLength(1)), '-')), null],
+      [rowsOf(v.object({ name: v.fallback(v.pipe(v.string(), v.minLength(1)), '-') })), {}],
+      [rowsOf(v.fallback(v.date(), new Date(0))), null],
+      [z3.object({ rows: z3.array(z3.union([z3.string(), z3.unknown()])) }), 1],
+    ];
+    for (const [input, sent] of cases) {
+      const { args, refusal } = await (await toolTaking(input)).send({ rows: many(sent) });
+      expect(refusal ?? args.rows.length).to.equal(6000);
     }
   });
 });

@@ -34,6 +34,9 @@ const casesFor = (zod, { coerce } = zod): Record<string, Case[]> => ({
     [coerce.boolean(), 1, true],
     [coerce.boolean().nullish(), 'false', false],
     [coerce.boolean(), 'no', /must be a boolean/],
+    [coerce.boolean(), ABSENT, /is required/],
+    [coerce.boolean().optional(), ABSENT, ABSENT],
+    [coerce.boolean().default(true), ABSENT, true],
   ],
   'a coerced string': [
     [coerce.string(), 5, '5'],
@@ -61,6 +64,10 @@ const casesFor = (zod, { coerce } = zod): Record<string, Case[]> => ({
     [zod.preprocess(blankAsAbsent, coerce.number().optional()), '', ABSENT],
     [zod.preprocess(blankAsAbsent, zod.number()), '5', 5],
     [zod.preprocess((text) => text === 'true', zod.boolean()), 'true', true],
+    [zod.preprocess(blankAsAbsent, coerce.date().optional()), '', ABSENT],
+    [zod.preprocess(blankAsAbsent, coerce.date()), '5', /must be an ISO 8601/],
+    [zod.preprocess(blankAsAbsent, zod.date()), 'soon', /must be an ISO 8601/],
+    [zod.preprocess((text) => new Date(text.split('/').reverse().join('-')), zod.date()), '01/01/1970', new Date(0)],
   ],
   'a date beside other things': [
     [zod.record(zod.enum(['a']), zod.date()), { a: '1970-01-01' }, { a: new Date(0) }],
@@ -71,6 +78,11 @@ const casesFor = (zod, { coerce } = zod): Record<string, Case[]> => ({
   'text where only some text is allowed': [
     [zod.number().nullable(), 'null', null],
     [zod.string().nullable(), 'null', 'null'],
+    [zod.date().nullable(), 'null', null],
+    [zod.number().int(), '05', 5],
+    [zod.number(), '.5', 0.5],
+    [zod.number(), '1,500', /number/],
+    [zod.number().or(zod.string()), '05', '05'],
     [zod.union([zod.number(), zod.literal('all')]), '5', 5],
     [zod.union([zod.number(), zod.literal('5')]), '5', '5'],
   ],
@@ -99,6 +111,16 @@ for (const [library, zod] of Object.entries<any>({ 'zod 4': z, 'zod 3': z3 })) {
       expect((await send({ n: '5', b: 'false' })).args).to.deep.equal({ n: 5, b: false });
     });
 
+    it('a blank prompt argument is left out only where it fails, whatever else is converted', async () => {
+      const input = zod.object({
+        note: zod.string().default('-'),
+        to: zod.string().email().optional(),
+        n: zod.number(),
+      });
+      const { prompt } = await speak({ prompts: [{ name: 'p', input, handler: (args) => JSON.stringify(args) }] });
+      expect((await prompt('p', { note: '', to: '', n: '1' })).messages[0].content.text).to.equal('{"note":"","n":1}');
+    });
+
     it('a coerced prompt argument that is blank is left out', async () => {
       const input = zod.object({ n: zod.coerce.number().default(3), b: zod.coerce.boolean() });
       const { prompt } = await speak({ prompts: [{ name: 'p', input, handler: (args) => JSON.stringify(args) }] });
@@ -113,6 +135,28 @@ describe('with valibot', () => {
     const { send } = await toolTaking(toStandardJsonSchema(v.object(fields)));
     expect((await send({ a: '5', b: ['6'] })).args).to.deep.equal({ a: 5, b: [6] });
   });
+
+  it('so is one under a fallback around a pipe', async () => {
+    const limit = v.fallback(v.pipe(v.number(), v.minValue(1)), 1);
+    const fields = { a: limit, b: v.optional(limit), c: v.array(limit), d: v.record(v.string(), limit) };
+    const { send, advertised } = await toolTaking(toStandardJsonSchema(v.object(fields)));
+    expect((await send({ a: '5', b: '6', c: ['7'], d: { e: '8' } })).args).to.deep.equal({
+      a: 5,
+      b: 6,
+      c: [7],
+      d: { e: 8 },
+    });
+    expect(JSON.stringify(advertised)).to.not.include('x-plain-mcp');
+  });
+
+  it('a key that a transform adds stays, even if the caller sent one of that name', async () => {
+    const input = v.pipe(
+      v.object({ id: v.string() }),
+      v.transform((args) => ({ ...args, owner: 'me' })),
+    );
+    const { send } = await toolTaking(toStandardJsonSchema(input));
+    expect((await send({ id: 'a', owner: 'you', other: 1 })).args).to.deep.equal({ id: 'a', owner: 'me' });
+  });
 });
 
 describe('with a plain JSON Schema', () => {
@@ -123,6 +167,26 @@ describe('with a plain JSON Schema', () => {
       object({ folder: { type: 'string', nullable: true, default: 'inbox' }, n: { type: 'number' } }),
     );
     expect((await send({ folder: null, n: '1' })).args).to.deep.equal({ folder: null, n: 1 });
+  });
+
+  it('a value under patternProperties is held to the pattern that its key matches', async () => {
+    const patternProperties = { '^x-': object({ size: { type: 'number' }, dryRun: { type: 'boolean' } }) };
+    const { send } = await toolTaking({ type: 'object', patternProperties, additionalProperties: object({ b: {} }) });
+    expect((await send({ 'x-a': { size: '1.5' }, y: { b: 1 } })).args).to.deep.equal({
+      'x-a': { size: 1.5 },
+      y: { b: 1 },
+    });
+    expect((await send({ 'x-a': { dry_run: true } })).refusal).to.include('Did you mean "dryRun"?');
+  });
+
+  it("a field that draft-07's dependencies declare is kept", async () => {
+    const $schema = 'http://json-schema.org/draft-07/schema#';
+    const { send } = await toolTaking({
+      $schema,
+      ...object({ card: {} }),
+      dependencies: { card: object({ zip: {} }) },
+    });
+    expect((await send({ card: 1, zip: 2, other: 3 })).args).to.deep.equal({ card: 1, zip: 2 });
   });
 
   it('a pattern may escape more than it needs to', async () => {
