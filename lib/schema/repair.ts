@@ -34,10 +34,11 @@ export function repair(
   budget: Limits,
 ): unknown {
   const isSpared = (place: Shape): boolean => place.isPreprocessed && reach !== 'everywhere';
-  // An empty string is a good value, unless validation has failed on it or on the form as a whole.
-  const blamed = new Set(policy.isFromForm ? issues.map(({ path }) => path.at(-1)) : []);
+  // An empty string is a good value until validation blames it. A union may blame another branch, hence the last resort.
+  const blamed = new Set(issues.map(({ path }) => path.at(-1)));
   const isBlank = (given: unknown, key: string): boolean =>
-    given === null || (given === '' && (blamed.has(key) || blamed.has(undefined)));
+    given === null ||
+    (given === '' && policy.isFromForm && (blamed.has(key) || blamed.has(undefined) || reach === 'everywhere'));
 
   function meansAbsent(given: unknown, parent: Shape, key: string): boolean {
     if (!isBlank(given, key)) return false;

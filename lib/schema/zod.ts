@@ -17,6 +17,8 @@ import {
 
 interface ZodIssue extends Issue {
   code: string;
+  /** What zod 4 would have taken for a literal or an enum. */
+  values?: unknown[];
   /** The issues of each branch of a union, in zod 4 and zod 3. */
   errors?: ZodIssue[][];
   unionErrors?: { issues: ZodIssue[] }[];
@@ -114,8 +116,15 @@ function unfoldUnion(issue: ZodIssue, word: (issue: ZodIssue) => string): Issue[
     issue.unionErrors?.map((error) => error.issues);
   if (!branches?.length) return [{ path: issue.path, message: word(issue) }];
   const ofTheRightType = branches.filter((issues) => issues.every(({ path }) => path.length > issue.path.length));
-  const closest = ofTheRightType.sort((a, b) => a.length - b.length)[0];
+  // Otherwise a model with two bad fields would be told to change `kind: 'list'` to `'delete'`.
+  const wrongTags = (issues: ZodIssue[]): number =>
+    issues.filter((inner) => inner.path.length === issue.path.length + 1 && isWrongLiteral(inner)).length;
+  const closest = ofTheRightType.sort((a, b) => wrongTags(a) - wrongTags(b) || a.length - b.length)[0];
   if (closest) return closest.flatMap((inner) => unfoldUnion(inner, word));
   const messages = new Set(branches.flatMap((issues) => issues.slice(0, 1).map(word)));
   return [{ path: issue.path, message: [...messages].join('; or ') }];
+}
+
+function isWrongLiteral({ code, values }: ZodIssue): boolean {
+  return code === 'invalid_literal' || (code === 'invalid_value' && values?.length === 1);
 }

@@ -121,6 +121,24 @@ for (const [library, zod] of Object.entries<any>({ 'zod 4': z, 'zod 3': z3 })) {
       expect((await prompt('p', { note: '', to: '', n: '1' })).messages[0].content.text).to.equal('{"note":"","n":1}');
     });
 
+    const action = zod.union([
+      zod.object({ kind: zod.literal('list'), size: zod.number().default(3), all: zod.boolean().optional() }),
+      zod.object({ kind: zod.literal('delete') }),
+    ]);
+
+    it('a union is explained by the branch that its tag picks, however much is wrong there', async () => {
+      const { refusal } = await (await toolTaking(action)).send({ kind: 'list', size: 'many', all: 'yes' });
+      expect(refusal).to.include('- size:').and.include('- all:').and.not.include('delete');
+    });
+
+    it("a union's blank prompt arguments are left out", async () => {
+      const { prompt } = await speak({
+        prompts: [{ name: 'p', input: action, handler: (args) => JSON.stringify(args) }],
+      });
+      const { messages } = await prompt('p', { kind: 'list', size: '', all: '' });
+      expect(messages[0].content.text).to.equal('{"kind":"list","size":3}');
+    });
+
     it('a coerced prompt argument that is blank is left out', async () => {
       const input = zod.object({ n: zod.coerce.number().default(3), b: zod.coerce.boolean() });
       const { prompt } = await speak({ prompts: [{ name: 'p', input, handler: (args) => JSON.stringify(args) }] });
