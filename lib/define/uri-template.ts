@@ -33,7 +33,7 @@ export class UriTemplate {
   #lastSplit: { text: string; values: (string | undefined)[] | undefined } | undefined;
 
   constructor(template: string) {
-    const [prefix = '', ...rest] = template.split(/\{([^{}]*)\}/);
+    const [prefix = '', ...rest] = withPlainLetters(template).split(/\{([^{}]*)\}/);
     if (/[{}]/.test(prefix + rest.join(''))) throw new Error('a brace has no partner.');
     this.prefix = prefix;
     for (let at = 0; at < rest.length; at += 2) this.#addExpression(rest[at]!, rest[at + 1]!);
@@ -43,7 +43,8 @@ export class UriTemplate {
   }
 
   /** The declared variables, each from its own place and decoded once, or `undefined` if the URI does not fit. */
-  match(uri: string): Variables | undefined {
+  match(given: string): Variables | undefined {
+    const uri = withPlainLetters(given);
     if (!uri.startsWith(this.prefix)) return undefined;
     const queryAt = this.#queryStart ? uri.indexOf(this.#queryStart, this.prefix.length) : -1;
     const text = queryAt === -1 ? uri : uri.slice(0, queryAt);
@@ -140,6 +141,15 @@ export class UriTemplate {
     for (const { name, isExploded } of this.#query) {
       if (query.has(name)) variables[name] = isExploded ? query.getAll(name) : query.get(name)!;
     }
+  }
+}
+
+/** Some clients encode the `é` in a template's fixed text and some do not. No letter beyond ASCII is a delimiter. */
+export function withPlainLetters(uri: string): string {
+  try {
+    return uri.includes('%') ? uri.replaceAll(/(%[89a-f][\da-f])+/gi, decodeURIComponent) : uri;
+  } catch {
+    return uri;
   }
 }
 

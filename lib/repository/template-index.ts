@@ -1,5 +1,6 @@
 import { compileResource, type CompiledResource } from '../define/resource.js';
 import type { ResourceDefinition } from '../define/types.js';
+import { withPlainLetters } from '../define/uri-template.js';
 
 /** Templates whose fixed start and end have the same lengths, by that text. */
 interface Family {
@@ -34,7 +35,8 @@ export class TemplateIndex {
     );
   }
 
-  find(uri: string): ResourceDefinition | undefined {
+  find(given: string): ResourceDefinition | undefined {
+    const uri = withPlainLetters(given);
     for (const { prefixLength, suffixLength, byEnds } of this.#families) {
       const candidates = byEnds.get(uri.slice(0, prefixLength) + uri.slice(uri.length - suffixLength));
       const resource = candidates?.find(({ template }) => template!.match(uri));

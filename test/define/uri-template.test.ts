@@ -16,6 +16,8 @@ const CASES: [string, string, object | undefined][] = [
   ['note://{id}', 'note://', undefined],
   ['note://{id}', 'note://%E0%A4%A', undefined],
   ['note://{id}', 'notes://7', undefined],
+  ['note://x/café/{id}', 'note://x/caf%C3%A9/%C3%B8%25C3%25B8', { id: 'ø%C3%B8' }],
+  ['note://x/caf%c3%a9/{id}', 'note://x/café/7', { id: '7' }],
   ['note://{ids*}', 'note://a,b%2Cc', { ids: ['a', 'b,c'] }],
   ['map://{x,y}', 'map://1,2', { x: '1', y: '2' }],
   ['file:///{+path}', 'file:///a/b%20c.txt', { path: 'a/b c.txt' }],
@@ -109,5 +111,16 @@ describe('reading a resource', () => {
   it('refuses a URI past limits.uriLength', async () => {
     const { read } = await speak({ resources: [template('db://{+rest}')] });
     expect((await read(`db://${'a'.repeat(8192)}`)).error.message).to.include('limits.uriLength (8192)');
+  });
+});
+
+describe('a template with letters beyond ASCII', () => {
+  it('is found whether or not the client encodes them', async () => {
+    const { read } = await speak({
+      resources: [{ name: 'a', uriTemplate: 'doc://x/文档/{id}', handler: ({ id }) => id }],
+    });
+    for (const uri of ['doc://x/文档/7', encodeURI('doc://x/文档/7')]) {
+      expect((await read(uri)).contents).to.deep.equal([{ uri, mimeType: 'text/plain', text: '7' }]);
+    }
   });
 });

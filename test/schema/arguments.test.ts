@@ -101,7 +101,9 @@ describe('a date', () => {
     it(`travels as a date-time string with ${library}`, async () => {
       const { send, advertised } = await toolTaking(dated);
       expect(advertised.properties.due).to.deep.equal({ type: 'string', format: 'date-time' });
-      expect((await send({ due: '2026-01-31T10:00:00+01:00' })).args.due).to.deep.equal(new Date('2026-01-31T09:00Z'));
+      for (const due of ['2026-01-31T10:00:00+01:00', '2026-01-31T10:00:00+0100', '2026-01-31 03:30:00.000-0530']) {
+        expect((await send({ due })).args.due).to.deep.equal(new Date('2026-01-31T09:00Z'));
+      }
       for (const due of ['tomorrow', '2026-02-30T00:00:00Z', '2026-01-31T09:00:00']) {
         expect((await send({ due })).refusal).to.include('due: must be an ISO 8601 date-time');
       }
