@@ -3,6 +3,7 @@ import type { Core } from '../../lib/core.js';
 import { META_KEY, supportedRevision } from '../../lib/protocol/envelope.js';
 import { PROTOCOL_VERSIONS, type Revision } from '../../lib/protocol/revisions.js';
 import { LOG_LEVELS, type InputRequest } from '../../lib/protocol/types.js';
+import type { ListName } from '../../lib/repository/changes.js';
 import { isServer, toServer, type McpServer, type ServerSource } from '../../lib/server.js';
 import { deferred, withTimeout, type Deferred } from '../../lib/support/async.js';
 import { omit, type JsonObject } from '../../lib/support/objects.js';
@@ -10,8 +11,6 @@ import * as rules from '../../lib/support/rules.js';
 import { answerQuestion } from './answers.js';
 import { Loopback } from './loopback.js';
 import type { ListEntry, TestClient, TestClientOptions, TestNotification, TestRequestOptions } from './types.js';
-
-type ListKind = 'tools' | 'prompts' | 'resources';
 
 const CLIENT_INFO = { name: 'plain-mcp-test-client', version: '1.0.0' };
 const ALL_CAPABILITIES = { elicitation: { form: {}, url: {} }, sampling: { tools: {} }, roots: {} };
@@ -134,7 +133,7 @@ async function connect<C>(
     return result as T;
   }
 
-  async function listAll(kind: ListKind, method: string, field: string = kind): Promise<ListEntry[]> {
+  async function listAll(kind: ListName, method: string, field: string = kind): Promise<ListEntry[]> {
     // A server has no methods for a kind that it does not offer, and a real client would not ask.
     if (!core.catalog.offers(kind)) return [];
     const pages: ListEntry[][] = [];

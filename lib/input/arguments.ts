@@ -9,9 +9,11 @@ const DESCRIBING_KEYWORDS = ['type', 'const', 'enum', 'anyOf', 'oneOf', 'allOf',
 
 /** Parsing copies what a schema describes. What it leaves open, as `z.any()` does, is handed on as it is. */
 const handsOnValues = memoize(({ json, isPlain }: CompiledSchema) => {
+  // A plain schema's validator makes its own copy.
+  if (isPlain) return false;
   let hasOpenPlace = false;
   walkSchema(json, (node) => (hasOpenPlace ||= isOpen(node)));
-  return hasOpenPlace && !isPlain;
+  return hasOpenPlace;
 });
 
 function isOpen(node: JsonObject): boolean {

@@ -95,10 +95,9 @@ export class CompiledSchema {
   #checkInput(given: unknown, limits: Limits, validate: Adapted['validate']): MaybePromise<Outcome> {
     const { value, valueCount, issues } = new Inspection(given, this.shape);
     if (valueCount > MOST_VALUES_EXPLAINED) {
-      const first =
-        issues.length > 0
-          ? issues
-          : (this.#adapted.firstIssues?.(value) ?? findManyMisfits(given, this.shape, limits.issues));
+      const brief = issues.length > 0 ? { issues } : this.#adapted.validateBriefly?.(value);
+      if (brief && !brief.issues) return brief;
+      const first = brief?.issues ?? findManyMisfits(given, this.shape, limits.issues);
       if (first.length > 0) return { issues: first, isPartial: true };
     }
     const outcome = validate(value);

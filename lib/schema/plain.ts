@@ -23,7 +23,7 @@ export function adaptPlain(json: JsonObject, direction: Direction): Adapted {
     json,
     stripsUnknownKeys: false,
     validate: (value) => run(checkAll, value),
-    firstIssues: (value) => run(validatorFor(json, false), value).issues ?? [],
+    validateBriefly: (value) => run(validatorFor(json, false), value),
   };
 }
 

@@ -41,8 +41,8 @@ export interface Adapted {
   validate: (value: unknown) => MaybePromise<Outcome>;
   /** For callers that cannot wait, where `validate` only goes asynchronous to be safe. */
   validateNow?: (value: unknown) => Outcome;
-  /** The first issues only, for a library that can stop there. */
-  firstIssues?: (value: unknown) => Issue[];
+  /** For a library that can stop at the first issue. */
+  validateBriefly?: (value: unknown) => Outcome;
   /** The library removes unknown keys itself, unless the schema says to keep them. */
   stripsUnknownKeys: boolean;
 }
