@@ -127,8 +127,11 @@ describe('an HTTP client that stops reading', () => {
     const config = { tools: [{ ...bulk, task: true }], resumable: true, limits: { bytesInFlight: 8 * MiB } };
 
     async function expectRefusedWhileUnread({ url, responses }, request, fetchAgain) {
+      // A client can finish reading a reply before the server hears that it was written.
+      await until(() => responses.every((res) => res.destroyed));
+      const index = responses.length;
       const { socket } = openSocket(url, httpText(url, request));
-      await until(() => responses.at(-1).writableLength > 8 * MiB);
+      await until(() => responses[index]?.writableLength > 8 * MiB);
       expectRefusal(await fetchAgain(), 503, ErrorCode.Unavailable, 'limits.bytesInFlight');
       socket.destroy();
       await until(async () => (await fetchAgain()).status === 200);
