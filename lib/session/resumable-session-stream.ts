@@ -23,14 +23,14 @@ export async function serveSessionStream(core: Core, session: Session, get: Get)
   reader.onClose(core.load.openStream());
   const stream = new LoggedStream(core, session.id, position?.streamId ?? newStreamId(SESSION_STREAM), reader);
   try {
-    const { listener, wasHeld } = await core.streams.takeOver(session, stream, peer);
+    const { listener, wasCurrent } = await core.streams.takeOver(session, stream, peer);
     const events = position ? await readEvents(core, stream.key) : [];
     reader.open();
     const isWhole = position !== undefined && (await replay(events, position, reader)) && events.length > 0;
     if (position) stream.continueAfter(position.sequence, events);
     else stream.open(session.dialect!.revision.primedStreams);
-    // Changes were logged only for as long as some process held the stream.
-    if (isReturning && !(wasHeld && isWhole)) core.listeners.catchUp(listener);
+    // Changes were logged only for as long as some process held the stream, and its token was good.
+    if (isReturning && !(wasCurrent && isWhole)) core.listeners.catchUp(listener);
   } catch (error) {
     stream.failToStart();
     core.streams.abandon(session, stream);

@@ -10,17 +10,24 @@ import type { Session } from './session.js';
 
 const RETRY_MS = 250;
 
+interface Held {
+  session: Session;
+  stopListening: () => void;
+  /** A resumable stream outlives its token, and is told of no change until the client brings a new one. */
+  hasMissedChanges: boolean;
+}
+
 /** Each session's own stream: the GET stream, the HTTP+SSE stream, or stdout. At most one process holds it. */
 export class SessionStreams {
   readonly #core: Core;
-  readonly #held = new Map<string, { session: Session; stopListening: () => void }>();
+  readonly #held = new Map<string, Held>();
 
   constructor(core: Core) {
     this.#core = core;
     core.cluster.on('streamTaken', async ({ sessionId }) => {
       const held = this.#held.get(sessionId);
       if (held) await this.release(held.session);
-      return held !== undefined;
+      return held?.hasMissedChanges === false;
     });
     core.cluster.on('deliver', ({ sessionId, json, isPaced }) => {
       const stream = this.#held.get(sessionId)?.session.stream;
@@ -31,22 +38,27 @@ export class SessionStreams {
 
   /** Gives a session its stream, and starts sending changes on it. */
   hold(session: Session, stream: Stream, peer: Peer): Listener {
-    const listener = sessionListener(this.#core, session, stream, peer);
+    const listener = sessionListener(this.#core, session, peer, (method, params) => {
+      const expiresAt = peer.auth?.expiresAt;
+      if (session.kind !== 'direct' && expiresAt !== undefined && expiresAt <= Date.now()) held.hasMissedChanges = true;
+      else void stream.send(notification(method, params));
+    });
+    const held: Held = { session, stopListening: this.#core.listeners.add(listener), hasMissedChanges: false };
     session.stream = stream;
-    this.#held.set(session.id, { session, stopListening: this.#core.listeners.add(listener) });
+    this.#held.set(session.id, held);
     return listener;
   }
 
-  /** Like `hold`, but first closes the stream that the session had, wherever it was. Tells whether there was one. */
-  async takeOver(session: Session, stream: Stream, peer: Peer): Promise<{ listener: Listener; wasHeld: boolean }> {
-    const wasHere = session.stream !== undefined;
+  /** Like `hold`, but first closes the session's last stream, wherever it was. Tells whether it got every change. */
+  async takeOver(session: Session, stream: Stream, peer: Peer): Promise<{ listener: Listener; wasCurrent: boolean }> {
+    const wasHere = this.#held.get(session.id)?.hasMissedChanges === false;
     const closing = this.release(session);
     const listener = this.hold(session, stream, peer);
     const [wasElsewhere] = await Promise.all([
       this.#core.cluster.ask('streamTaken', { sessionId: session.id }),
       closing,
     ]);
-    return { listener, wasHeld: wasHere || wasElsewhere === true };
+    return { listener, wasCurrent: wasHere || wasElsewhere === true };
   }
 
   /** Closes the session's stream, if this process holds it. */
@@ -85,7 +97,7 @@ export class SessionStreams {
   }
 }
 
-function sessionListener(core: Core, session: Session, stream: Stream, peer: Peer): Listener {
+function sessionListener(core: Core, session: Session, peer: Peer, send: Listener['send']): Listener {
   return {
     get lists() {
       return session.isOperating(core.settings) ? LIST_NAMES.filter((list) => core.catalog.offers(list)) : [];
@@ -98,6 +110,6 @@ function sessionListener(core: Core, session: Session, stream: Stream, peer: Pee
       const request = { kind: 'request', id: '', method: 'subscriptions/listen', params: {}, weight: 0 } as const;
       return new Call(core, request, silentChannel(peer), session.dialect!, session);
     },
-    send: (method, params) => void stream.send(notification(method, params)),
+    send,
   };
 }

@@ -14,3 +14,10 @@ export function holdClock() {
     for (let minute = 0; minute < minutes; minute++) mock.timers.tick(MINUTE);
   };
 }
+
+/** Puts `Date.now` ahead until the test ends. Timers go on as they were. */
+export function skipAhead(ms) {
+  const { now } = Date;
+  Date.now = () => now() + ms;
+  afterTest(() => void (Date.now = now));
+}

@@ -1,5 +1,7 @@
 import { expect } from 'chai';
 import { PLAIN_CLIENTS, onEachBackplane, startFleet } from '../../support/backplanes.js';
+import { OAUTH } from '../../support/callers.js';
+import { MINUTE, skipAhead } from '../../support/clock.js';
 import { heard, lastEventId, resume } from '../../support/resumable.js';
 import { sleep, until } from '../../support/wait.js';
 import { openSession } from '../../support/wire.js';
@@ -58,6 +60,33 @@ onEachBackplane(
       await until(() => resumed.messages.length === 2);
       expect(heard(resumed)).to.deep.equal(['notifications/resources/list_changed', 'notifications/resources/updated']);
     });
+
+    for (const [where, index] of Object.entries({ 'the same process': 0, 'another process': 1 })) {
+      it(`judges changes after its token expired by the next token, on ${where}`, async () => {
+        const verify = (token) => ({
+          subject: 'alice',
+          scopes: token === 'demoted' ? [] : ['admin'],
+          expiresAt: Date.now() + (token === 'brief' ? 1 : 60) * MINUTE,
+        });
+        const secret = { name: 'secret', uri: 'secret://1', scopes: ['admin'], handler: () => 'a' };
+        const config = { resources: [...resources, secret], resumable: true, auth: { ...OAUTH, verify } };
+        const members = await startFleet(await openStore(), config);
+        const bearing = (token, more = {}) => ({ headers: { authorization: `Bearer ${token}`, ...more } });
+        const session = await openSession(members[0].url, bearing('admin'));
+        const uris = ['secret://1', 'note://1'];
+        for (const uri of uris) await session.request('resources/subscribe', { uri });
+        const stream = await session.get(bearing('brief'));
+        await until(() => stream.events.length === 1);
+        stream.abort();
+        skipAhead(MINUTE);
+        for (const uri of uris) members[0].server.resources.resourceUpdated(uri);
+        await members[0].server.sendProgress(session.id, 'job', 1);
+        const demoted = bearing('demoted', { 'last-event-id': lastEventId(stream) });
+        const resumed = await session.get({ ...demoted, url: members[index].url });
+        await resumed.next(({ params }) => params?.uri === 'note://1');
+        expect(resumed.text).to.include('notifications/progress').and.not.include('secret://1');
+      });
+    }
 
     it('starts afresh for a Last-Event-ID that it cannot read', async () => {
       const { session } = await openStream();
