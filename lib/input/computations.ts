@@ -8,7 +8,8 @@ let running = 0;
 export async function computeFor(owner: symbol, compute: () => unknown): Promise<unknown> {
   running++;
   try {
-    return await storage.run(owner, compute);
+    // Awaited inside, so that returning a question counts as waiting for it.
+    return await storage.run(owner, async () => await compute());
   } finally {
     // Before Node 24, a storage that is left on slows every promise in the process.
     if (--running === 0) storage.disable();

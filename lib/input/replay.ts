@@ -64,21 +64,19 @@ export class Replay {
   }
 
   question<T>(key: string, build: () => InputRequest, read: (response: never) => MaybePromise<T>): Promise<T> {
-    if (isComputingFor(this.#id)) {
-      const error = new TypeError(`The question "${key}" is asked inside once(). Ask it before.`);
-      this.#block({ error });
-      throw error;
-    }
+    this.#refuseInOnce(`The question "${key}" is asked inside once(). Ask it before.`);
     if (this.#hasSucceeded) this.#onLateQuestion();
     if (this.#isOver) return new Promise(ignore);
-    return new Promise((resolve) => {
-      const answer = async (): Promise<void> => {
-        const response = this.#lookUp(key, build());
-        if (response) resolve(await read(copyJson(response) as never));
-        else this.#block();
-      };
-      void this.#work(answer().catch((error: unknown) => this.#block({ error })));
-    });
+    const answered = deferred<T>();
+    let isOpen = false;
+    const answer = async (): Promise<void> => {
+      const response = this.#lookUp(key, build());
+      isOpen = !response;
+      if (response) answered.resolve(await read(copyJson(response) as never));
+      else this.#block();
+    };
+    void this.#work(answer().catch((error: unknown) => this.#block({ error })));
+    return isOpen ? this.#unanswered(key) : answered.promise;
   }
 
   once<T>(key: string, compute: () => Awaitable<T>): Promise<T> {
@@ -115,6 +113,24 @@ export class Replay {
     if (++seen.times > MOST_REPEATS) {
       throw new TypeError(`The question "${key}" is asked in a loop, but a key has one answer. Give each try its own.`);
     }
+  }
+
+  /** Never settles. It is no real promise, because `await` would not show when a `once` waits for one. */
+  #unanswered(key: string): Promise<never> {
+    const wait = (): Promise<never> => {
+      this.#refuseInOnce(`once() waits for the question "${key}". Await the answer before it.`);
+      return pending;
+    };
+    // oxlint-disable-next-line unicorn/no-thenable -- being awaited is its purpose
+    const pending: Promise<never> = { then: wait, catch: wait, finally: wait, [Symbol.toStringTag]: 'Promise' };
+    return pending;
+  }
+
+  #refuseInOnce(message: string): void {
+    if (!isComputingFor(this.#id)) return;
+    const error = new TypeError(message);
+    this.#block({ error });
+    throw error;
   }
 
   #block(failure?: { error: unknown }): void {

@@ -153,6 +153,15 @@ for (const way of ERAS) {
       expect({ runs, computed }).to.deep.equal({ runs: [[1, true]], computed: 1 });
     });
 
+    it('lets a once wait for a question that has its answer', async () => {
+      const { runs } = await run(async (_args, ctx) => {
+        const asked = ctx.confirm('a', 'A?');
+        await asked;
+        return ctx.once('n', () => asked);
+      });
+      expect(runs).to.deep.equal([true]);
+    });
+
     it('asks one question once, however often it is awaited', async () => {
       const { runs, questions } = await run(
         async (_args, ctx) => [await ctx.roots(), await ctx.roots()],
@@ -179,6 +188,12 @@ for (const way of ERAS) {
       ['cannot carry the Map', (ctx) => ctx.once('map', () => new Map([[1, 2]]))],
       ['inside once()', (ctx) => ctx.once('n', () => ctx.confirm('a', 'A?'))],
       ['inside once()', (ctx) => ctx.once('n', () => sleep(1).then(() => ctx.confirm('a', 'A?'))).catch(() => 1)],
+      ['once() waits for the question "a"', (ctx, asked = ctx.confirm('a', 'A?')) => ctx.once('n', () => asked)],
+      [
+        'once() waits for the question "who"',
+        (ctx, name = ctx.elicit('who', NAME).then(({ content }) => content.name)) =>
+          ctx.once('n', () => sleep(5).then(async () => `Dear ${await name}`)),
+      ],
       ['returned inputRequired', () => inputRequired({ inputRequests: { a: inputRequired.elicit(NAME) } })],
       ['"maxTokens"', (ctx) => ctx.sample('a', { messages: [] })],
       ['absolute "url"', (ctx) => ctx.elicitUrl('a', { message: 'Go.', url: '/login' })],
