@@ -3,6 +3,7 @@ import type { Limits } from '../config/limits.js';
 import { andThen, ignore, isThenable, type MaybePromise } from '../support/async.js';
 import { toJson } from '../support/json.js';
 import { isObject, memoize, type JsonObject } from '../support/objects.js';
+import { branchTest, type BranchTest } from './branches.js';
 import { Inspection } from './inspect.js';
 import { MOST_VALUES_EXPLAINED, describeIssues } from './issues.js';
 import { findManyMisfits } from './misfits.js';
@@ -45,11 +46,12 @@ export class CompiledSchema {
   readonly #adapted: Adapted;
   #shape: Shape | undefined;
   #hasFallbacks: boolean | undefined;
+  #branchTest: BranchTest | undefined;
 
   constructor(schema: Schema, direction: Direction) {
     this.isPlain = !isStandard(schema);
     this.#adapted = adapt(schema, direction);
-    this.json = this.isPlain ? this.#adapted.json : portableSchema(this.#adapted.json);
+    this.json = this.isPlain ? this.#adapted.json : portableSchema(this.#adapted.json, direction);
   }
 
   get shape(): Shape {
@@ -66,14 +68,18 @@ export class CompiledSchema {
     let budget: Limits | undefined;
     const repairIn = (given: unknown, issues: readonly Issue[], reach: Reach): unknown =>
       policy ? repair(given, issues, this.shape, reach, policy, (budget ??= { ...limits })) : given;
-    const attempt = (given: unknown, reaches: readonly Reach[]): MaybePromise<Parse> =>
-      andThen(this.#checkInput(given, limits, validate), (outcome) => {
+    // A transform must not see keys that its library ignores: afterwards they could not be told from its own.
+    const dropsIgnoredKeys = !this.isPlain && !this.#adapted.stripsUnknownKeys;
+    const attempt = (given: unknown, reaches: readonly Reach[]): MaybePromise<Parse> => {
+      const inspection = new Inspection(given, this.shape, dropsIgnoredKeys);
+      return andThen(this.#checkInput(given, inspection, limits, validate), (outcome) => {
         for (let at = 0; outcome.issues && at < reaches.length; at++) {
           const repaired = repairIn(given, outcome.issues, reaches[at]!);
           if (repaired !== given) return attempt(repaired, reaches.slice(at + 1));
         }
-        return this.#conclude(outcome, given, limits);
+        return this.#conclude(outcome, outcome.issues ? given : inspection.value, limits);
       });
+    };
     // A fallback would swallow the failure that leads to a repair.
     this.#hasFallbacks ??= JSON.stringify(this.#adapted.json).includes(FALLBACK_MARK);
     return attempt(this.#hasFallbacks ? repairIn(value, [], 'under fallbacks') : value, REACHES_AFTER_FAILURE);
@@ -89,11 +95,17 @@ export class CompiledSchema {
   parseOutput(value: unknown, limits: Limits): MaybePromise<Parse> {
     // A JSON Schema describes JSON: dates are strings to it, and records are what their `toJSON` gives.
     const given: unknown = this.isPlain ? JSON.parse(toJson(value ?? null)) : value;
-    return andThen(this.#adapted.validate(given), (outcome) => this.#conclude(outcome, given, limits));
+    const test = (this.#branchTest ??= branchTest(this.#adapted.json, this.isPlain));
+    return andThen(this.#adapted.validate(given), (outcome) => this.#conclude(outcome, given, limits, test));
   }
 
-  #checkInput(given: unknown, limits: Limits, validate: Adapted['validate']): MaybePromise<Outcome> {
-    const { value, valueCount, issues } = new Inspection(given, this.shape);
+  #checkInput(
+    given: unknown,
+    inspection: Inspection,
+    limits: Limits,
+    validate: Adapted['validate'],
+  ): MaybePromise<Outcome> {
+    const { value, valueCount, issues } = inspection;
     if (valueCount > MOST_VALUES_EXPLAINED) {
       const brief = issues.length > 0 ? { issues } : this.#adapted.validateBriefly?.(value);
       if (brief && !brief.issues) return brief;
@@ -108,9 +120,11 @@ export class CompiledSchema {
     }));
   }
 
-  #conclude(outcome: Outcome, given: unknown, limits: Limits): Parse {
+  #conclude(outcome: Outcome, given: unknown, limits: Limits, test?: BranchTest): Parse {
     if (outcome.issues) return { problems: describeIssues(outcome, given, this.shape, limits) };
-    return this.#adapted.stripsUnknownKeys ? outcome : { value: dropUnknownKeys(outcome.value, this.shape, given) };
+    return this.#adapted.stripsUnknownKeys
+      ? outcome
+      : { value: dropUnknownKeys(outcome.value, this.shape, given, test) };
   }
 }
 

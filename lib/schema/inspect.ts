@@ -14,8 +14,10 @@ export class Inspection {
   /** What to give the library: the input with its dates and coerced values read. What needs no change is not copied. */
   readonly value: unknown;
   valueCount = 0;
+  readonly #dropsIgnoredKeys: boolean;
 
-  constructor(value: unknown, shape: Shape) {
+  constructor(value: unknown, shape: Shape, dropsIgnoredKeys: boolean) {
+    this.#dropsIgnoredKeys = dropsIgnoredKeys;
     this.value = this.#visit(value, shape, shape.isPreprocessed);
   }
 
@@ -51,6 +53,7 @@ export class Inspection {
       if (shape.isClosed && !shape.properties.has(key)) {
         const meant = misspeltKey(value, key, shape);
         if (meant) this.issues.push({ path: [key], message: `is not a known field. Did you mean "${meant}"?` });
+        if (this.#dropsIgnoredKeys && !shape.isStrict) delete (copy ??= { ...value })[key];
         continue;
       }
       const inspected = this.#visitChild(value[key], shape, key, isPreprocessed);

@@ -1,7 +1,7 @@
 // Generated schemas, rewritten into the plain 2020-12 that most clients and models accept.
-import { copyJson, isObject, mapValues, omit, type JsonObject } from '../support/objects.js';
-import { choicesOf } from './keywords.js';
-import { COERCE_MARK, DATE_MARK, FALLBACK_MARK, PREPROCESS_MARK, UNMAPPABLE_MARK } from './types.js';
+import { copyJson, isObject, mapValues, omit, own, type JsonObject } from '../support/objects.js';
+import { choicesOf, typesOf } from './keywords.js';
+import { COERCE_MARK, DATE_MARK, FALLBACK_MARK, PREPROCESS_MARK, UNMAPPABLE_MARK, type Direction } from './types.js';
 import {
   fieldAt,
   mapSubschemas,
@@ -15,7 +15,7 @@ import {
 const UNADVERTISED = ['$schema', '$defs', 'definitions', 'id', COERCE_MARK, DATE_MARK, FALLBACK_MARK, PREPROCESS_MARK];
 
 /** Inlines every reference that is not recursive, and throws for a field that JSON cannot carry. */
-export function portableSchema(root: JsonObject): JsonObject {
+export function portableSchema(root: JsonObject, direction: Direction): JsonObject {
   const recursive = new Map<JsonObject, string>();
 
   function rewrite(node: JsonObject, location: string[], enclosing: JsonObject[]): JsonObject {
@@ -30,6 +30,9 @@ export function portableSchema(root: JsonObject): JsonObject {
     if (target && target !== root) {
       if (!recursive.has(target)) recursive.set(target, `schema${recursive.size}`);
       copy.$ref = `#/$defs/${recursive.get(target)}`;
+    }
+    if (direction === 'output' && copy.required) {
+      copy.required = requiredOf(copy).filter((name) => !takesAnything(own(propertiesOf(copy), name)));
     }
     return portableTuple(copy.allOf ? { ...copy, allOf: subschemasOf(copy.allOf).map(opened) } : copy);
   }
@@ -54,6 +57,13 @@ function unmappable(type: string, location: string[]): Error {
 export function dropFlaggedPatterns(node: JsonObject, patterns: unknown[]): void {
   if (!patterns.some((pattern) => pattern instanceof RegExp && /[ims]/.test(pattern.flags))) return;
   for (const part of [node, ...subschemasOf(node.allOf)]) delete part.pattern;
+}
+
+/** Such a field takes `undefined` too, which JSON leaves out. Clients would reject the result if it were required. */
+function takesAnything(node: unknown): boolean {
+  if (!isObject(node) || typesOf(node) || node.$ref || node.allOf) return false;
+  const branches = subschemasOf(node.anyOf ?? node.oneOf);
+  return branches.length === 0 || branches.some(takesAnything);
 }
 
 /** A part of an intersection must admit the keys of the other parts, or no value fits. */

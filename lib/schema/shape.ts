@@ -1,5 +1,6 @@
 import { nearMissAmong } from '../support/near-miss.js';
 import { isObject, typeOf, valueAt, type JsonObject } from '../support/objects.js';
+import type { BranchTest } from './branches.js';
 import {
   allowsOtherKeys,
   choicesOf,
@@ -19,6 +20,7 @@ const MOST_SHAPES = 10_000;
 /** A branch of a union, with the values that it allows for each of its constant and enum fields. */
 interface Branch {
   node: JsonObject;
+  types: string[] | undefined;
   tags: [key: string, choices: unknown[]][];
 }
 
@@ -41,6 +43,8 @@ export class Shape {
   readonly hasDefault: boolean;
   /** An object here has a fixed set of keys. */
   readonly isClosed: boolean;
+  /** Some reading refuses an object with other keys, where most ignore them. */
+  readonly isStrict: boolean;
   /** A field is named like a member of every object, such as `constructor`. */
   readonly namesInheritedKey: boolean;
   /** The values of an enum. */
@@ -56,7 +60,7 @@ export class Shape {
   #properties: Map<string, Shape> | undefined;
   #required: Set<string> | undefined;
   #coercedKeys: string[] | undefined;
-  #taggedUnions: Branch[][] | undefined;
+  #branches: Branch[][] | undefined;
   #nearMiss: ((name: string) => string | undefined) | undefined;
   #elements: Shape[] | undefined;
   #otherValues: Shape | undefined;
@@ -83,6 +87,7 @@ export class Shape {
       this.#nodes.some(namesKeys) &&
       !this.#nodes.some(allowsOtherKeys) &&
       !nodes.some((node) => this.#isFreeForm(node));
+    this.isStrict = this.#nodes.some((node) => node.additionalProperties === false);
     this.namesInheritedKey = this.#nodes.some((node) => Object.keys(propertiesOf(node)).some((key) => key in {}));
     this.choices = this.#nodes.flatMap(choicesOf);
   }
@@ -116,16 +121,19 @@ export class Shape {
   /** This shape less the union branches that an object's own tags, such as `kind: 'delete'`, rule out. */
   narrow(value: JsonObject): Shape {
     if (this.#unions.length === 0) return this;
-    this.#taggedUnions ??= this.#unions.map((union) =>
-      union.map((node) => ({ node, tags: tagsOf(this.#follow(node)) })),
+    return this.#keepBranches(({ tags }) =>
+      tags.every(([key, choices]) => value[key] === undefined || choices.includes(value[key])),
     );
-    const ruledOut = this.#taggedUnions.flatMap((union) => {
-      const misfits = union.filter(({ tags }) =>
-        tags.some(([key, choices]) => value[key] !== undefined && !choices.includes(value[key])),
-      );
-      return misfits.length < union.length ? misfits.map(({ node }) => node) : [];
-    });
-    return ruledOut.length === 0 ? this : this.#known.get(this.#root, this.#starts, ruledOut);
+  }
+
+  /** This shape less the branches that `value` fails, where its type leaves more than one. */
+  narrowBy(test: BranchTest, value: object): Shape {
+    if (this.#unions.length === 0) return this;
+    const isRival = ({ types }: Branch): boolean => types?.includes(typeOf(value)) ?? true;
+    return this.#keepBranches(
+      (branch, union) =>
+        isRival(branch) && (union.every((other) => other === branch || !isRival(other)) || test(branch.node, value)),
+    );
   }
 
   /** The declared key that an undeclared one was meant to be. */
@@ -163,6 +171,18 @@ export class Shape {
 
   get #allowsAnyText(): boolean {
     return !this.types || this.openTypes.has('string');
+  }
+
+  /** A union with no branch that `fits` is left whole. */
+  #keepBranches(fits: (branch: Branch, union: Branch[]) => boolean): Shape {
+    this.#branches ??= this.#unions.map((union) =>
+      union.map((node) => ({ node, types: typesOf(this.#follow(node)), tags: tagsOf(this.#follow(node)) })),
+    );
+    const ruledOut = this.#branches.flatMap((union) => {
+      const misfits = union.filter((branch) => !fits(branch, union));
+      return misfits.length < union.length ? misfits.map(({ node }) => node) : [];
+    });
+    return ruledOut.length === 0 ? this : this.#known.get(this.#root, this.#starts, [...this.#ruledOut, ...ruledOut]);
   }
 
   #undeclaredChild(key: string): Shape {

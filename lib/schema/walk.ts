@@ -53,6 +53,17 @@ export function splitPointer(pointer: string): string[] {
   return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
 
+/** Where `node` is in `root`, as the fragment of a URI. A `$ref` can lead anywhere, so every key is searched. */
+export function pointerTo(node: JsonObject, root: unknown): string | undefined {
+  if (root === node) return '';
+  if (typeof root !== 'object' || root === null) return undefined;
+  for (const [key, child] of Object.entries(root)) {
+    const rest = pointerTo(node, child);
+    if (rest !== undefined) return `/${encodeURIComponent(key.replaceAll('~', '~0').replaceAll('/', '~1'))}${rest}`;
+  }
+  return undefined;
+}
+
 /** The target of a local `$ref`. Others are never fetched. */
 export function resolveReference(root: JsonObject, reference: unknown): JsonObject | undefined {
   if (typeof reference !== 'string') return undefined;

@@ -2,6 +2,7 @@ import lazy from '../support/lazy.cjs';
 import { valueAt, type JsonObject } from '../support/objects.js';
 import { dropFlaggedPatterns } from './portable.js';
 import { hasPart, mayRunAsyncCode } from './zod-code.js';
+import { checkBranchOrder } from './zod-unions.js';
 import { convertZod3 } from './zod3.js';
 import {
   COERCE_MARK,
@@ -39,6 +40,7 @@ const UNMAPPABLE_TYPES = new Set(['bigint', 'symbol', 'map', 'set', 'nan', 'func
 
 export function adaptZod(schema: ZodSchema, direction: Direction): Adapted {
   const json = convert(schema, direction);
+  checkBranchOrder(schema, (branch) => convert(branch, 'input'));
   const validateNow = (value: unknown): Outcome => toOutcome(schema.safeParse(value), value, schema);
   const validateLater = async (value: unknown): Promise<Outcome> =>
     toOutcome(await schema.safeParseAsync(value), value, schema);

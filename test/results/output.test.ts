@@ -1,5 +1,6 @@
 import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import { type } from 'arktype';
 import { expect } from 'chai';
 import { result, text } from 'plain-mcp';
 import * as v from 'valibot';
@@ -59,6 +60,36 @@ describe('with an output, only the parsed value leaves', () => {
     const branch = (role, more) => ({ type: 'object', properties: { role: { const: role }, ...more } });
     const output = { type: 'object', anyOf: [branch('guest', {}), branch('admin', { key: { type: 'string' } })] };
     expect((await run(output, { role: 'guest', key: 'a' })).reply.structuredContent).to.deep.equal({ role: 'guest' });
+  });
+
+  const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) });
+  const STRING = { type: 'string' };
+  const UNTAGGED = {
+    arktype: type({ id: 'string', at: 'Date' }).or({ at: 'Date', level: 'number >= 5', key: 'string' }),
+    'JSON Schema': {
+      anyOf: [object({ id: STRING, at: STRING }), { $ref: '#/components/a~1b%20c' }],
+      components: { 'a/b c': object({ at: STRING, level: { type: 'number', minimum: 5 }, key: STRING }) },
+    },
+  };
+  for (const [library, output] of Object.entries(UNTAGGED)) {
+    it(`without the fields of a branch that the value does not fit, with ${library}`, async () => {
+      const sent = async (more) =>
+        (await run(output, { id: 'a', at: new Date(0), ...more }, MODERN)).reply.structuredContent;
+      const shown = { id: 'a', at: '1970-01-01T00:00:00.000Z' };
+      for (const level of [undefined, 'high', 4]) expect(await sent({ level, key: 'k' })).to.deep.equal(shown);
+      expect(await sent({ level: 5, key: 'k', hash: 'h' })).to.deep.equal({ ...shown, level: 5, key: 'k' });
+    });
+  }
+
+  it('also where the branches are lists, or one is a record', async () => {
+    const listOf = (items) => ({ type: 'array', items });
+    const output = object({
+      'a/list %': { anyOf: [listOf(object({ id: STRING })), listOf(object({ key: STRING, role: STRING }))] },
+      one: { anyOf: [object({ id: STRING }), { type: 'object', additionalProperties: { type: 'number' } }] },
+    });
+    const row = { id: 'a', key: 'k' };
+    const { reply } = await run(output, { 'a/list %': [row], one: row });
+    expect(reply.structuredContent).to.deep.equal({ 'a/list %': [{ id: 'a' }], one: { id: 'a' } });
   });
 
   const user = { type: 'object', properties: { id: { type: 'string' } } };
@@ -126,6 +157,22 @@ describe('structured output', () => {
     for (const output of outputs) {
       const { reply, schema } = await run(output, { color: '#ABC' });
       expect(new Ajv2020().validate(schema, reply.structuredContent), JSON.stringify(schema)).to.equal(true);
+    }
+  });
+
+  it('fits what is advertised when a field that takes anything is undefined', async () => {
+    const outputs = [
+      ...[z, z3].flatMap((zod: any) =>
+        [zod.unknown(), zod.any().nullable(), zod.string().or(zod.undefined())].map((data) =>
+          zod.object({ id: zod.string(), data }),
+        ),
+      ),
+      toStandardJsonSchema(v.object({ id: v.string(), data: v.unknown() })),
+      type({ id: 'string', data: 'unknown' }),
+    ];
+    for (const output of outputs) {
+      const { reply, schema } = await run(output, { id: 'a', data: undefined });
+      expect([reply.structuredContent, schema.required], JSON.stringify(schema)).to.deep.equal([{ id: 'a' }, ['id']]);
     }
   });
 

@@ -1,9 +1,11 @@
 import { toStandardJsonSchema } from '@valibot/to-json-schema';
+import { type } from 'arktype';
 import { expect } from 'chai';
 import * as v from 'valibot';
 import { z } from 'zod';
 import { z as z3 } from 'zod3';
 import { speak, toolTaking } from '../support/speak.js';
+import { rejection } from '../support/wait.js';
 
 /** A field, what is sent for it, and what the handler gets or the refusal says. */
 type Case = [field: unknown, sent: unknown, expected: unknown];
@@ -26,6 +28,19 @@ const casesFor = (zod, { coerce } = zod): Record<string, Case[]> => ({
     [zod.array(coerce.number()), ['1', null], /field\[1\]: must be a number/],
     [zod.union([coerce.number(), zod.literal('all')]), 'all', 'all'],
     [zod.union([coerce.number(), zod.literal('all')]), '', /must be "all" or a number/],
+    [zod.null().or(coerce.number()), null, null],
+    [coerce.number().or(zod.undefined()), '5', 5],
+    [zod.literal('').or(coerce.number()), '5', 5],
+    [coerce.number().min(1).or(zod.literal('')), '', ''],
+    [coerce.number().nullable().or(zod.literal('all').nullable()), null, null],
+    [
+      coerce
+        .number()
+        .refine(async () => true)
+        .or(zod.literal('all')),
+      'all',
+      'all',
+    ],
   ],
   'a coerced boolean': [
     [coerce.boolean(), 'false', false],
@@ -105,6 +120,31 @@ for (const [library, zod] of Object.entries<any>({ 'zod 4': z, 'zod 3': z3 })) {
       }
     }
 
+    const { coerce } = zod;
+    for (const [value, field] of [
+      ['null', coerce.number().or(zod.null())],
+      ['null', coerce.date().or(zod.literal('now')).or(zod.null())],
+      ['null', zod.array(coerce.number().or(zod.literal('all').nullable()))],
+      [
+        'null',
+        coerce
+          .number()
+          .refine(() => expect.fail('A refinement ran at start-up.'))
+          .or(zod.null()),
+      ],
+      ['""', coerce.number().optional().or(zod.literal(''))],
+      ['true', coerce.number().or(zod.boolean())],
+      ['"auto"', coerce.boolean().or(zod.enum(['auto']))],
+      ['[]', coerce.string().or(zod.array(zod.string()))],
+      ['[1]', coerce.number().positive().or(zod.array(zod.number()))],
+      ['"2026-01-31T00:00:00.000Z"', coerce.number().positive().or(zod.date())],
+    ]) {
+      it(`a coerced branch that would take ${value} from a later one fails at start-up`, async () => {
+        const { message } = await rejection(toolTaking(zod.object({ field })));
+        expect(message).to.include('"tool"').and.include(`would convert ${value},`).and.include('Put the coerced');
+      });
+    }
+
     it('coercion works with repairArguments: false', async () => {
       const input = zod.object({ n: zod.coerce.number(), b: zod.coerce.boolean() });
       const { send } = await toolTaking(input, {}, { repairArguments: false });
@@ -174,6 +214,25 @@ describe('with valibot', () => {
     );
     const { send } = await toolTaking(toStandardJsonSchema(input));
     expect((await send({ id: 'a', owner: 'you', other: 1 })).args).to.deep.equal({ id: 'a', owner: 'me' });
+  });
+});
+
+describe('with arktype', () => {
+  it('a key that a morph adds stays, even if the caller sent one of that name', async () => {
+    const { send } = await toolTaking(type({ id: 'string' }).pipe((args) => ({ ...args, owner: 'me' })));
+    for (const owner of ['you', 'me']) {
+      expect((await send({ id: 'a', owner, other: 1 })).args).to.deep.equal({ id: 'a', owner: 'me' });
+    }
+  });
+
+  it('a morph sees no undeclared key', async () => {
+    const { send } = await toolTaking(type({ id: 'string' }).pipe((args) => ({ row: { admin: false, ...args } })));
+    expect((await send({ id: 'a', admin: true })).args).to.deep.equal({ row: { admin: false, id: 'a' } });
+  });
+
+  it('an object that refuses undeclared keys gets to see them', async () => {
+    const { send } = await toolTaking(type({ '+': 'reject', id: 'string' }));
+    expect((await send({ id: 'a', other: 1 })).refusal).to.include('- other:');
   });
 });
 
