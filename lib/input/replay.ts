@@ -11,6 +11,7 @@ import { computeFor, isComputingFor } from './computations.js';
 import type { DialogueState } from './dialogue.js';
 import { digestOf } from './digest.js';
 import { inputRequired } from './input-required.js';
+import { OpenQuestion } from './open-question.js';
 import { parseFormResponse } from './responses.js';
 
 const CONFIRMATION = {
@@ -76,7 +77,8 @@ export class Replay {
       else this.#block();
     };
     void this.#work(answer().catch((error: unknown) => this.#block({ error })));
-    return isOpen ? this.#unanswered(key) : answered.promise;
+    if (!isOpen) return answered.promise;
+    return new OpenQuestion(() => this.#refuseInOnce(`once() waits for the question "${key}". Await it before.`));
   }
 
   once<T>(key: string, compute: () => Awaitable<T>): Promise<T> {
@@ -113,17 +115,6 @@ export class Replay {
     if (++seen.times > MOST_REPEATS) {
       throw new TypeError(`The question "${key}" is asked in a loop, but a key has one answer. Give each try its own.`);
     }
-  }
-
-  /** Never settles. It is no real promise, because `await` would not show when a `once` waits for one. */
-  #unanswered(key: string): Promise<never> {
-    const wait = (): Promise<never> => {
-      this.#refuseInOnce(`once() waits for the question "${key}". Await the answer before it.`);
-      return pending;
-    };
-    // oxlint-disable-next-line unicorn/no-thenable -- being awaited is its purpose
-    const pending: Promise<never> = { then: wait, catch: wait, finally: wait, [Symbol.toStringTag]: 'Promise' };
-    return pending;
   }
 
   #refuseInOnce(message: string): void {

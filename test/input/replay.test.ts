@@ -153,6 +153,21 @@ for (const way of ERAS) {
       expect({ runs, computed }).to.deep.equal({ runs: [[1, true]], computed: 1 });
     });
 
+    it('stops at an open question that a library awaits only if it is a real promise', async () => {
+      let passes = 0;
+      const { runs } = await run(
+        async (_args, ctx) => {
+          await z
+            .number()
+            .refine(() => ctx.confirm('a', 'A?').finally(() => passes++))
+            .parseAsync(1);
+          passes++;
+        },
+        () => ({ action: 'decline' }),
+      );
+      expect([runs, passes]).to.deep.equal([[], 0]);
+    });
+
     it('lets a once wait for a question that has its answer', async () => {
       const { runs } = await run(async (_args, ctx) => {
         const asked = ctx.confirm('a', 'A?');
