@@ -1,21 +1,37 @@
 // Libraries that keep undeclared keys do not say which branch of a union a value passed, so each is tried here.
 import { isObject, memoize, type JsonObject } from '../support/objects.js';
 import { ROOT, ajvFor } from './ajv.js';
+import { namesKeys } from './keywords.js';
 import { DATE_MARK } from './types.js';
-import { pointerTo } from './walk.js';
+import { mapSubschemas, pointerTo, propertiesOf } from './walk.js';
 
 export type BranchTest = (branch: JsonObject, value: unknown) => boolean;
 
-/** Tests values against the branches in `root`. Unless they are JSON, they may hold dates, and getters of a class. */
-export function branchTest(root: JsonObject, isJson: boolean): BranchTest {
+/** A library reads the getters of a class, has formats of its own, and measures text in UTF-16. */
+const AS_A_LIBRARY = { ownProperties: false, validateFormats: false, unicode: false };
+
+/** Tests values against the branches in `root`, which the user wrote if it `isPlain`, and otherwise a library. */
+export function branchTest(root: JsonObject, isPlain: boolean): BranchTest {
   const validatorOf = memoize((branch: JsonObject): ((value: unknown) => unknown) => {
-    const ajv = ajvFor(isJson ? root : withAnyDates(root), { ownProperties: isJson, validateFormats: isJson });
+    // Such a reference depends on the way to the branch, so the branch cannot be judged alone.
+    if (mentions(root, '$dynamicRef')) return () => true;
+    const ajv = isPlain ? ajvFor(root, { ownProperties: true }) : ajvFor(forLiveValues(root), AS_A_LIBRARY);
     return ajv.getSchema(`${ROOT}#${pointerTo(branch, root)}`)!;
   });
   return (branch, value) => validatorOf(branch)(value) === true;
 }
 
-function withAnyDates(schema: JsonObject): JsonObject {
-  const opened = (_key: string, node: unknown): unknown => (isObject(node) && node[DATE_MARK] ? {} : node);
-  return JSON.parse(JSON.stringify(schema), opened) as JsonObject;
+/** A library's schema for values that are not JSON yet: a date is an object, and so is an array. */
+function forLiveValues(schema: JsonObject): JsonObject {
+  if (schema[DATE_MARK]) return { type: 'object' };
+  const node = mapSubschemas(schema, forLiveValues);
+  if (!namesKeys(node)) return node.type === 'object' ? { ...node, type: ['object', 'array'] } : node;
+  // A wrong branch must fail before it recurses, or the time doubles with each level.
+  const rank = ([, field]: [string, unknown]): number => Number(isObject(field) && mentions(field, '$ref'));
+  const fields = Object.entries(propertiesOf(node)).sort((a, b) => rank(a) - rank(b));
+  return { ...node, properties: Object.fromEntries(fields) };
+}
+
+function mentions(schema: JsonObject, keyword: string): boolean {
+  return JSON.stringify(schema).includes(`"${keyword}":`);
 }

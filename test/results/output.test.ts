@@ -1,6 +1,6 @@
 import { toStandardJsonSchema } from '@valibot/to-json-schema';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { type } from 'arktype';
+import { scope, type } from 'arktype';
 import { expect } from 'chai';
 import { result, text } from 'plain-mcp';
 import * as v from 'valibot';
@@ -80,6 +80,32 @@ describe('with an output, only the parsed value leaves', () => {
       expect(await sent({ level: 5, key: 'k', hash: 'h' })).to.deep.equal({ ...shown, level: 5, key: 'k' });
     });
   }
+
+  it('but with every field of a branch that arktype passes and JSON Schema would not', async () => {
+    const output = type({ 'error?': 'string' }).or({ rows: 'object', sign: 'string >= 2' });
+    const value = { rows: [1], sign: '😀' };
+    expect((await run(output, value, MODERN)).reply.structuredContent).to.deep.equal(value);
+  });
+
+  it('and of a branch with a $dynamicRef', async () => {
+    const next = { anyOf: [object({ end: STRING }), object({ inner: { $dynamicRef: '#node' } })] };
+    const output = { ...object({ id: STRING, next }), required: ['id'], $dynamicAnchor: 'node' };
+    const value = { id: 'a', next: { inner: { id: 'b' }, end: 'c' } };
+    expect((await run(output, value)).reply.structuredContent).to.deep.equal(value);
+  });
+
+  it('at any depth of a recursive union', async () => {
+    const { reply } = scope({
+      node: 'and | or | leaf',
+      and: { arg: 'node', type: "'and'" },
+      or: { arg: 'node', type: "'or'" },
+      leaf: { type: "'leaf'" },
+      reply: [{ tree: 'node' }, '|', { error: 'string' }],
+    }).export();
+    const nest = (depth, more) => (depth ? { arg: nest(depth - 1, more), type: 'or', ...more } : { type: 'leaf' });
+    const sent = await run(reply, { tree: nest(40, { key: 'k' }) }, MODERN);
+    expect(sent.reply.structuredContent).to.deep.equal({ tree: nest(40, {}) });
+  });
 
   it('also where the branches are lists, or one is a record', async () => {
     const listOf = (items) => ({ type: 'array', items });

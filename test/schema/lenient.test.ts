@@ -28,7 +28,9 @@ const casesFor = (zod, { coerce } = zod): Record<string, Case[]> => ({
     [zod.array(coerce.number()), ['1', null], /field\[1\]: must be a number/],
     [zod.union([coerce.number(), zod.literal('all')]), 'all', 'all'],
     [zod.union([coerce.number(), zod.literal('all')]), '', /must be "all" or a number/],
-    [zod.null().or(coerce.number()), null, null],
+    [zod.union([zod.null(), coerce.number(), zod.literal('all').nullable()]), null, null],
+    [coerce.number().or(zod.string().regex(/^\d+%$/)), '5%', '5%'],
+    [coerce.number().or(zod.tuple([zod.number(), zod.number()])), [1, 2], [1, 2]],
     [coerce.number().or(zod.undefined()), '5', 5],
     [zod.literal('').or(coerce.number()), '5', 5],
     [coerce.number().min(1).or(zod.literal('')), '', ''],
@@ -135,13 +137,14 @@ for (const [library, zod] of Object.entries<any>({ 'zod 4': z, 'zod 3': z3 })) {
       ['""', coerce.number().optional().or(zod.literal(''))],
       ['true', coerce.number().or(zod.boolean())],
       ['"auto"', coerce.boolean().or(zod.enum(['auto']))],
+      ['{}', coerce.string().or(zod.object({ id: zod.string() }))],
       ['[]', coerce.string().or(zod.array(zod.string()))],
       ['[1]', coerce.number().positive().or(zod.array(zod.number()))],
       ['"2026-01-31T00:00:00.000Z"', coerce.number().positive().or(zod.date())],
     ]) {
       it(`a coerced branch that would take ${value} from a later one fails at start-up`, async () => {
         const { message } = await rejection(toolTaking(zod.object({ field })));
-        expect(message).to.include('"tool"').and.include(`would convert ${value},`).and.include('Put the coerced');
+        expect(message).to.include('"tool"').and.include(`could convert ${value},`).and.include('Put the coerced');
       });
     }
 
