@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
+import { freePort } from '../support/ports.js';
 import { startProxy } from '../support/proxy.js';
-import { freePort, hasRedis, startRedis } from '../support/redis.js';
+import { hasRedis, startRedis } from '../support/redis.js';
 
 const FIXTURE = fileURLToPath(new URL('server.ts', import.meta.url));
 const FLEET_SIZE = 3;

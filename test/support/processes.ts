@@ -6,6 +6,7 @@ import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { SECRET } from './backplanes.js';
 import { afterTest } from './cleanup.js';
+import { freePort } from './ports.js';
 import { makeProject } from './project.js';
 import { startProxy } from './proxy.js';
 import { startRedis } from './redis.js';
@@ -28,7 +29,7 @@ export async function startProcesses(files, env = {}) {
   afterTest(redis.close);
   const lines = [];
 
-  async function start(port = '0') {
+  async function start(port) {
     const child = spawn(process.execPath, ['server.js'], {
       cwd: folder,
       env: { ...process.env, PORT: port, REDIS_URL: redis.url, MCP_SECRET: SECRET, ...env },
@@ -47,7 +48,7 @@ export async function startProcesses(files, env = {}) {
     return { url, pid: child.pid, stop };
   }
 
-  const members = await Promise.all([start(), start(), start()]);
+  const members = await Promise.all(Array.from({ length: 3 }, () => freePort().then(start)));
   const proxy = await startProxy(members.map(({ url }) => url));
   afterTest(proxy.close);
 
