@@ -1,6 +1,6 @@
 import type { Config, Identity, TokenVerifier } from '../lib/config/types.js';
 import type { Auth } from '../lib/define/context.js';
-import { holdsScopes, insufficientScope } from '../lib/methods/access.js';
+import { hasExpired, holdsScopes, insufficientScope } from '../lib/methods/access.js';
 import { ErrorCode, McpError, Refusal } from '../lib/protocol/errors.js';
 import { andThen, recover, type MaybePromise } from '../lib/support/async.js';
 import { isStringList, messageOf } from '../lib/support/objects.js';
@@ -28,8 +28,8 @@ export function authenticate(exchange: Exchange, options: NonNullable<Config['au
       throw unauthorized('identify' in options ? 'The request is not logged in.' : 'The token is not valid.');
     }
     const auth = (exchange.auth = toAuth(identity));
-    if (auth.expiresAt !== undefined && auth.expiresAt <= Date.now()) {
-      if (auth.expiresAt > 0 && auth.expiresAt < LATEST_TIME_IN_SECONDS) {
+    if (hasExpired(auth)) {
+      if (auth.expiresAt! > 0 && auth.expiresAt! < LATEST_TIME_IN_SECONDS) {
         logSparingly(
           settings,
           'warn',

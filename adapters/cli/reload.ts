@@ -5,6 +5,7 @@ import type { Config } from '../../lib/config/types.js';
 import type { DefinitionKind } from '../../lib/define/define.js';
 import type { ResourceDefinition } from '../../lib/define/types.js';
 import { Catalog } from '../../lib/repository/catalog.js';
+import { keyOf } from '../../lib/repository/key.js';
 import type { InMemoryRepository } from '../../lib/repository/memory.js';
 import { createMcpServer, isServer, type McpServer } from '../../lib/server.js';
 import { stderrLogger } from '../../lib/support/logger.js';
@@ -18,9 +19,9 @@ import { tell } from './terminal.js';
 type Lists = Record<DefinitionKind, InMemoryRepository<unknown, unknown>>;
 
 const KEY_OF: Record<DefinitionKind, (definition: ResourceDefinition) => unknown> = {
-  tools: ({ name }) => name,
-  prompts: ({ name }) => name,
-  resources: ({ uri, uriTemplate }) => uri ?? uriTemplate,
+  tools: keyOf,
+  prompts: keyOf,
+  resources: keyOf,
   completions: (completion) => completion,
 };
 const KINDS = Object.keys(KEY_OF) as DefinitionKind[];

@@ -2,10 +2,9 @@
 // So user code must never hold a part of the request itself.
 import type { Compiled } from '../define/compiled.js';
 import type { CompiledSchema } from '../schema/compiled.js';
+import { isUntyped } from '../schema/keywords.js';
 import { walkSchema } from '../schema/walk.js';
 import { copyJson, memoize, type JsonObject } from '../support/objects.js';
-
-const DESCRIBING_KEYWORDS = ['type', 'const', 'enum', 'anyOf', 'oneOf', 'allOf', '$ref'];
 
 /** Parsing copies what a schema describes. What it leaves open, as `z.any()` does, is handed on as it is. */
 const handsOnValues = memoize(({ json, isPlain }: CompiledSchema) => {
@@ -17,8 +16,7 @@ const handsOnValues = memoize(({ json, isPlain }: CompiledSchema) => {
 });
 
 function isOpen(node: JsonObject): boolean {
-  if (node.additionalProperties === true || (node.type === 'array' && !node.items)) return true;
-  return !DESCRIBING_KEYWORDS.some((keyword) => keyword in node);
+  return node.additionalProperties === true || (node.type === 'array' && !node.items) || isUntyped(node);
 }
 
 /** `given`, or a copy if the parsed arguments would share objects with it. */

@@ -48,6 +48,10 @@ export function findVisible<D extends Definition>(
   });
 }
 
+export function hasExpired(auth: Auth | undefined): boolean {
+  return auth?.expiresAt !== undefined && auth.expiresAt <= Date.now();
+}
+
 export function holdsScopes(
   { auth: options }: Settings,
   auth: Auth | undefined,

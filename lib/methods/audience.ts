@@ -1,8 +1,9 @@
 // Who may hear of a change.
 import type { Mention } from '../backplane/topics.js';
-import type { Definition, ResourceDefinition } from '../define/types.js';
+import type { Definition } from '../define/types.js';
 import type { Call } from '../dispatch/call.js';
 import type { ListName } from '../repository/changes.js';
+import { keyOf } from '../repository/key.js';
 import type { Repository } from '../repository/types.js';
 import { andThen, filter, type MaybePromise } from '../support/async.js';
 import { canSee, findVisible, holdsScopes } from './access.js';
@@ -33,11 +34,6 @@ export function seesAnyMentioned(call: Call, list: ListName, mentions: readonly 
     // A URI also finds a template that merely matches it.
     return andThen(findVisible(call, repository, key), (found) => found !== undefined && keyOf(found) === key);
   });
-}
-
-function keyOf(definition: Definition): string {
-  const { uri, uriTemplate } = definition as ResourceDefinition;
-  return uri ?? uriTemplate ?? definition.name;
 }
 
 function some<T>(items: readonly T[], test: (item: T) => MaybePromise<boolean>): MaybePromise<boolean> {

@@ -1,5 +1,6 @@
 import { compileResource } from '../define/resource.js';
 import type { ResourceDefinition } from '../define/types.js';
+import { keyOf } from './key.js';
 import { InMemoryRepository } from './memory.js';
 import { SortedMap } from './sorted.js';
 import { TemplateIndex } from './template-index.js';
@@ -15,7 +16,7 @@ export class InMemoryResourceRepository extends InMemoryRepository<ResourceDefin
       noun: 'Resource',
       list: 'resources',
       check: compileResource,
-      keyOf: ({ uri, uriTemplate }) => uri ?? uriTemplate!,
+      keyOf,
       textOf: String,
       announce: (changes, resource) => changes.listChanged('resources', resource),
     });

@@ -1,9 +1,10 @@
 // Libraries that keep undeclared keys do not say which branch of a union a value passed, so each is tried here.
+import type { Ajv } from 'ajv';
 import { isObject, memoize, type JsonObject } from '../support/objects.js';
 import { ROOT, ajvFor } from './ajv.js';
 import { namesKeys } from './keywords.js';
 import { DATE_MARK } from './types.js';
-import { mapSubschemas, pointerTo, propertiesOf } from './walk.js';
+import { mapSubschemas, mentions, pointerTo, propertiesOf } from './walk.js';
 
 export type BranchTest = (branch: JsonObject, value: unknown) => boolean;
 
@@ -12,11 +13,14 @@ const AS_A_LIBRARY = { ownProperties: false, validateFormats: false, unicode: fa
 
 /** Tests values against the branches in `root`, which the user wrote if it `isPlain`, and otherwise a library. */
 export function branchTest(root: JsonObject, isPlain: boolean): BranchTest {
+  const ajvOf = memoize((schema: JsonObject): Ajv | null => {
+    // Such a reference depends on the way to a branch, so no branch can be judged alone.
+    if (mentions(schema, '$dynamicRef')) return null;
+    return isPlain ? ajvFor(schema, { ownProperties: true }) : ajvFor(forLiveValues(schema), AS_A_LIBRARY);
+  });
   const validatorOf = memoize((branch: JsonObject): ((value: unknown) => unknown) => {
-    // Such a reference depends on the way to the branch, so the branch cannot be judged alone.
-    if (mentions(root, '$dynamicRef')) return () => true;
-    const ajv = isPlain ? ajvFor(root, { ownProperties: true }) : ajvFor(forLiveValues(root), AS_A_LIBRARY);
-    return ajv.getSchema(`${ROOT}#${pointerTo(branch, root)}`)!;
+    const ajv = ajvOf(root);
+    return ajv ? ajv.getSchema(`${ROOT}#${pointerTo(branch, root)}`)! : () => true;
   });
   return (branch, value) => validatorOf(branch)(value) === true;
 }
@@ -30,8 +34,4 @@ function forLiveValues(schema: JsonObject): JsonObject {
   const rank = ([, field]: [string, unknown]): number => Number(isObject(field) && mentions(field, '$ref'));
   const fields = Object.entries(propertiesOf(node)).sort((a, b) => rank(a) - rank(b));
   return { ...node, properties: Object.fromEntries(fields) };
-}
-
-function mentions(schema: JsonObject, keyword: string): boolean {
-  return JSON.stringify(schema).includes(`"${keyword}":`);
 }

@@ -22,6 +22,7 @@ import {
   type Schema,
 } from './types.js';
 import { dropUnknownKeys } from './unknown-keys.js';
+import { mentions } from './walk.js';
 import { adaptZod, type ZodSchema } from './zod.js';
 
 /** A parsed value, or what is wrong with it in words that a model can act on. */
@@ -81,7 +82,7 @@ export class CompiledSchema {
       });
     };
     // A fallback would swallow the failure that leads to a repair.
-    this.#hasFallbacks ??= JSON.stringify(this.#adapted.json).includes(FALLBACK_MARK);
+    this.#hasFallbacks ??= mentions(this.#adapted.json, FALLBACK_MARK);
     return attempt(this.#hasFallbacks ? repairIn(value, [], 'under fallbacks') : value, REACHES_AFTER_FAILURE);
   }
 

@@ -2,6 +2,8 @@
 import { isObject, own, typeOf, type JsonObject } from '../support/objects.js';
 import { propertiesOf, requiredOf } from './walk.js';
 
+const TYPING_KEYWORDS = ['type', 'const', 'enum', 'anyOf', 'oneOf', 'allOf', '$ref'];
+
 export function choicesOf(node: JsonObject): unknown[] {
   if (Array.isArray(node.enum)) return node.enum;
   return 'const' in node ? [node.const] : [];
@@ -13,6 +15,11 @@ export function typesOf(node: JsonObject): string[] | undefined {
   if (node.type === undefined) return choices.length > 0 ? choices.map(typeOf) : undefined;
   const isNullable = node.nullable === true && (choices.length === 0 || choices.includes(null));
   return [node.type, isNullable ? 'null' : []].flat() as string[];
+}
+
+/** The node names no type, by itself or through others. */
+export function isUntyped(node: JsonObject): boolean {
+  return !TYPING_KEYWORDS.some((keyword) => keyword in node);
 }
 
 export function isNever(node: JsonObject): boolean {

@@ -1,6 +1,6 @@
 // Generated schemas, rewritten into the plain 2020-12 that most clients and models accept.
 import { copyJson, isObject, mapValues, omit, own, type JsonObject } from '../support/objects.js';
-import { choicesOf, typesOf } from './keywords.js';
+import { choicesOf, isUntyped, typesOf } from './keywords.js';
 import { COERCE_MARK, DATE_MARK, FALLBACK_MARK, PREPROCESS_MARK, UNMAPPABLE_MARK, type Direction } from './types.js';
 import {
   fieldAt,
@@ -61,9 +61,8 @@ export function dropFlaggedPatterns(node: JsonObject, patterns: unknown[]): void
 
 /** Such a field takes `undefined` too, which JSON leaves out. Clients would reject the result if it were required. */
 function takesAnything(node: unknown): boolean {
-  if (!isObject(node) || typesOf(node) || node.$ref || node.allOf) return false;
-  const branches = subschemasOf(node.anyOf ?? node.oneOf);
-  return branches.length === 0 || branches.some(takesAnything);
+  if (!isObject(node) || typesOf(node)) return false;
+  return isUntyped(node) || subschemasOf(node.anyOf ?? node.oneOf).some(takesAnything);
 }
 
 /** A part of an intersection must admit the keys of the other parts, or no value fits. */

@@ -37,6 +37,11 @@ export function walkSchema(
   });
 }
 
+/** Whether `keyword` is used anywhere in `schema`. */
+export function mentions(schema: JsonObject, keyword: string): boolean {
+  return JSON.stringify(schema).includes(`"${keyword}":`);
+}
+
 /** The field that a location stands for: `properties/tags/items` is `tags[]`. */
 export function fieldAt(location: readonly string[]): string {
   let field = '';

@@ -2,6 +2,7 @@ import type { Core } from '../core.js';
 import { Call } from '../dispatch/call.js';
 import type { Peer, Stream } from '../dispatch/channel.js';
 import { silentChannel } from '../dispatch/silent-channel.js';
+import { hasExpired } from '../methods/access.js';
 import type { Listener } from '../methods/listeners.js';
 import { notification } from '../protocol/outgoing.js';
 import { LIST_NAMES } from '../repository/changes.js';
@@ -39,8 +40,7 @@ export class SessionStreams {
   /** Gives a session its stream, and starts sending changes on it. */
   hold(session: Session, stream: Stream, peer: Peer): Listener {
     const listener = sessionListener(this.#core, session, peer, (method, params) => {
-      const expiresAt = peer.auth?.expiresAt;
-      if (session.kind !== 'direct' && expiresAt !== undefined && expiresAt <= Date.now()) held.hasMissedChanges = true;
+      if (session.kind !== 'direct' && hasExpired(peer.auth)) held.hasMissedChanges = true;
       else void stream.send(notification(method, params));
     });
     const held: Held = { session, stopListening: this.#core.listeners.add(listener), hasMissedChanges: false };
